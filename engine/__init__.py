@@ -1,0 +1,16 @@
+"""Regression Lab's fits and files, with no need for a display. See docs/python.md."""
+
+from engine.dataset import Dataset
+from engine.errors import CannotFit, CannotRead, CannotWrite
+from engine.methods import METHODS, fit
+from engine.result import Fit
+
+__all__ = [
+    "METHODS",
+    "CannotFit",
+    "CannotRead",
+    "CannotWrite",
+    "Dataset",
+    "Fit",
+    "fit",
+]

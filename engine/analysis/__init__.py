@@ -1,0 +1,1 @@
+"""What can be learned about any Fit: influence, tuning, bias and variance, breakdown."""

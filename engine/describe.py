@@ -1,0 +1,114 @@
+"""Numbers, times and fits in words, the same in the window and on the command line."""
+
+import math
+from dataclasses import replace
+from datetime import UTC, datetime, timedelta
+
+import numpy as np
+
+from engine.arrays import EPSILON, Floats
+from engine.methods import METHODS
+from engine.numerics.linear import LinearModel, term_names
+from engine.parameters import Value
+from engine.result import Fit
+
+EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
+TIME_UNITS = {"years": 365.25 * 86400, "days": 86400.0, "hours": 3600.0, "minutes": 60.0, "seconds": 1.0}
+
+
+def number(value: float, digits: int = 4) -> str:
+    """To `digits` significant figures, though never rounding a modest whole part away."""
+    if 1 <= abs(value) < 1e7:
+        digits = max(digits, len(str(round(abs(value)))))
+    text = f"{value + 0.0:.{digits}g}"
+    return text.replace("e+0", "e").replace("e+", "e").replace("e-0", "e-").replace("-", "−")
+
+
+def resolved(value: float, step: float) -> str:
+    """With just the digits that tell `value` from a neighbour `step` away."""
+    if not (math.isfinite(value) and 0 < step < math.inf):
+        return number(value)
+    if abs(value) < step / 2:
+        return "0"
+    return number(
+        value, min(17, max(1, math.floor(math.log10(abs(value))) - math.floor(math.log10(step)) + 1))
+    )
+
+
+def moment(seconds: float) -> str:
+    """An ISO date, with as much of the time of day as there is."""
+    try:
+        when = EPOCH + timedelta(seconds=round(seconds, 6))
+    except (OverflowError, ValueError):
+        return number(seconds)
+    text = when.replace(tzinfo=None).isoformat(sep=" ")
+    return text.rstrip("0") if when.microsecond else text.removesuffix(":00").removesuffix(" 00:00")
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}" + ("" if count == 1 else "s")
+
+
+def setting(value: Value) -> str:
+    if isinstance(value, bool):
+        return "on" if value else "off"
+    return number(value, 3) if isinstance(value, float) else str(value)
+
+
+def settings(fit: Fit) -> str:
+    """The values that set how flexible the fit is, where the equation does not show them."""
+    shown = [
+        f"{parameter.label.lower()} {setting(fit.parameters[parameter.name])}"
+        for parameter in METHODS[fit.method].parameters
+        if parameter.tunable and parameter.default != 1 and fit.parameters[parameter.name] is not None
+    ]
+    return ", ".join(shown)
+
+
+def equation(fit: Fit, digits: int = 4) -> str | None:
+    """Such as "y = 1.92 + 0.33x". None for a method that has no equation."""
+    if not isinstance(fit.model, LinearModel):
+        return None
+    data, degree = fit.data, fit.model.basis.degree
+    values, names = without_rounding_noise(fit.model), data.x_names
+    if data.width == 1 and names[0] in data.time_names:
+        values, names = _from_first_day(fit, fit.model)
+    return f"{data.y_name} = {sum_of_terms(values, term_names(names, degree), digits)}"
+
+
+def sum_of_terms(values: Floats, names: list[str], digits: int = 4) -> str:
+    """The first value plus each other times its name, leaving out the zeros."""
+    text = ""
+    for value, name in zip(values, ["", *names], strict=True):
+        if value:
+            size = number(abs(value), digits)
+            close = len(name.rstrip("⁰¹²³⁴⁵⁶⁷⁸⁹")) <= 1 and "e" not in size and not name[:1].isdecimal()
+            term = (
+                name
+                if size == "1" and name[:1].isalpha()
+                else size + ("" if close else "·" * bool(name)) + name
+            )
+            text += (" − " if value < 0 else " + ") + term if text else "−" * bool(value < 0) + term
+    return text or "0"
+
+
+def without_rounding_noise(model: LinearModel) -> Floats:
+    """The equation, with zero for each entry that is no larger than its own rounding error."""
+    values = model.equation
+    return np.where(np.abs(values) <= 16 * EPSILON * model.equation_scale, 0.0, values)
+
+
+def error(fit: Fit) -> float:
+    """The RMSE, or zero where it is only rounding noise."""
+    return 0.0 if fit.rmse <= 16 * EPSILON * (abs(fit.data.y_mean) + fit.data.y_spread) else fit.rmse
+
+
+def _from_first_day(fit: Fit, model: LinearModel) -> tuple[Floats, tuple[str]]:
+    """A slope per second since 1970 tells nobody anything, so count in a fitting unit from the start."""
+    low, high = (float(end[0]) for end in fit.data.x_range)
+    unit = next((name for name, length in TIME_UNITS.items() if high - low >= 3 * length), "seconds")
+    length, basis = TIME_UNITS[unit], model.basis
+    step = min(86400.0, length)
+    start = low // step * step
+    moved = replace(basis, centre=(basis.centre - start) / length, scale=basis.scale / length)
+    return without_rounding_noise(LinearModel(moved, model.weights)), (f"({unit} since {moment(start)})",)
