@@ -2,6 +2,8 @@
 
 from engine.dataset import Dataset
 from engine.errors import CannotFit, CannotRead, CannotWrite
+from engine.files.reading import read_table, read_text
+from engine.files.table import Table
 from engine.methods import METHODS, fit
 from engine.result import Fit
 
@@ -12,5 +14,8 @@ __all__ = [
     "CannotWrite",
     "Dataset",
     "Fit",
+    "Table",
     "fit",
+    "read_table",
+    "read_text",
 ]
