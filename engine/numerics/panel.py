@@ -1,0 +1,107 @@
+"""A few thousand rows at most, laid out so that many candidate fits can be tried on them at once."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from engine.arrays import EPSILON, Bools, Floats, Indices, sample_rows
+from engine.dataset import Dataset
+from engine.numerics.least_squares import least_squares
+from engine.numerics.linear import Basis, LinearModel
+
+
+@dataclass(frozen=True, eq=False)
+class Panel:
+    """A fit is a vector with one entry for each row of `design`, and a stack of them is (fits, size)."""
+
+    basis: Basis
+    rows: Indices
+    """Positions in the Dataset."""
+    design: Floats
+    """(size, rows): independent, well-conditioned combinations of the basis's columns."""
+    target: Floats
+    to_basis: Floats
+    noise: float
+    """Residuals up to this size may be nothing but rounding."""
+
+    @classmethod
+    def of(cls, data: Dataset, degree: int, most_rows: int) -> "Panel":
+        """All the rows, or an even sample of `most_rows`. Many coefficients call for more."""
+        basis = Basis.of(data, degree)
+        picked = sample_rows(len(data), max(most_rows, 20 * basis.size))
+        rows = np.arange(len(data)) if isinstance(picked, slice) else picked
+        x, y = data.x[rows], data.y[rows]
+        design, target = basis.design(x), y - basis.level
+        if basis.size == 2 and design[1].any():
+            to_basis = np.eye(2)
+        else:
+            to_basis = least_squares(basis, x, y, _leverage_limits(design)).inverse_root
+            design = to_basis.T @ design
+        noise = EPSILON * (16 * abs(basis.level) + 1024 * float(_typical_size(target)))
+        return cls(basis, rows, design, target, to_basis, noise)
+
+    def __len__(self) -> int:
+        return len(self.target)
+
+    @property
+    def size(self) -> int:
+        """The number of coefficients that the rows settle, and so of rows in a minimal sample."""
+        return len(self.design)
+
+    def thinned(self, most_rows: int) -> "Panel":
+        """An even sample of the rows, on which a fit means the same."""
+        kept = sample_rows(len(self), max(most_rows, 10 * self.size))
+        if isinstance(kept, slice):
+            return self
+        return replace(self, rows=self.rows[kept], design=self.design[:, kept], target=self.target[kept])
+
+    def model(self, fit: Floats) -> LinearModel:
+        return LinearModel(self.basis, self.to_basis @ fit)
+
+    def residuals(self, fits: Floats) -> Floats:
+        fitted = fits @ self.design
+        return np.subtract(self.target, fitted, out=fitted)
+
+    def distances(self, fits: Floats) -> Floats:
+        residuals = self.residuals(fits)
+        return np.abs(residuals, out=residuals)
+
+    def through(self, samples: Indices) -> Floats:
+        """The fit through each minimal sample, or NaN where the sample settles none."""
+        matrices, targets = self.design.T[samples], self.target[samples]
+        if self.size == 2:
+            (a, b), (c, d) = matrices.transpose(1, 2, 0)
+            first, second = targets.T
+            determinants = a * d - b * c
+            determinants[determinants == 0] = np.nan
+            return (np.array([d * first - b * second, a * second - c * first]) / determinants).T
+        singular = np.linalg.slogdet(matrices).sign == 0
+        matrices[singular] = np.eye(self.size)
+        fits = np.linalg.solve(matrices, targets[..., None])[..., 0]
+        fits[singular] = np.nan
+        return fits
+
+    def correction(self, residuals: Floats, weights: Floats | Bools) -> Floats:
+        """What to add to each fit to make it the weighted least-squares one.
+
+        A touch of damping leaves the fit as it is in directions that the weighted rows do not settle.
+        """
+        weighted = self.design * weights[..., None, :]
+        products = weighted @ self.design.T
+        diagonal = np.einsum("...ii->...i", products)
+        diagonal *= 1 + 1e-13
+        diagonal += 1e-300
+        return np.linalg.solve(products, weighted @ residuals[..., None])[..., 0]
+
+
+def _typical_size(values: Floats) -> Floats:
+    """The upper quartile of the absolute values along the last axis."""
+    place = 3 * (values.shape[-1] - 1) // 4
+    return np.partition(np.abs(values), place)[..., place]
+
+
+def _leverage_limits(design: Floats) -> Floats:
+    """Weights under which no row, however far out in x, dominates a column."""
+    typical = _typical_size(design)
+    reach = np.abs(design[typical > 0]) / typical[typical > 0, None]
+    return np.maximum(reach.max(axis=0) ** -2.0, 1e-300)
