@@ -2,6 +2,7 @@
 
 from engine.dataset import Dataset
 from engine.errors import CannotFit, CannotRead, CannotWrite
+from engine.files.document import open_document
 from engine.files.reading import read_table, read_text
 from engine.files.table import Table
 from engine.methods import METHODS, fit
@@ -16,6 +17,7 @@ __all__ = [
     "Fit",
     "Table",
     "fit",
+    "open_document",
     "read_table",
     "read_text",
 ]

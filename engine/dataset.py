@@ -57,6 +57,7 @@ class Dataset:
         self.time_names = tuple(time_names)
         self.skipped = skipped
         self.notes = tuple(notes)
+        self.is_renumbered = rows is not None
         self._rows = rows
         self._derived: dict[Hashable, Any] = {}
 

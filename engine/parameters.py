@@ -70,6 +70,11 @@ class Parameter:
         start = f"above {self.least:g}, up" if self.above_least else f"from {self.least:g}"
         return f"{number} {start} to {self.most:g}"
 
+    @property
+    def has_units(self) -> bool:
+        """Whether a value chosen for one column may be senseless for another."""
+        return self.kind is float and self.span is not None
+
     def range_for(self, data: Dataset, settings: Settings) -> tuple[float, float]:
         """The ends of the slider, and of a tuning sweep. `data` has at least one row."""
         return self.span(data, settings) if self.span else (self.least, self.most)
