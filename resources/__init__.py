@@ -1,0 +1,5 @@
+"""The data files that ship with the program."""
+
+from pathlib import Path
+
+FOLDER = Path(__file__).parent
