@@ -20,6 +20,8 @@ NARROW = 12
 # Wide blocks still need this many rows for BLAS to reach its speed.
 WIDEST_BLOCK = 48
 
+FLAT_NOTE = "x does not vary, so the fit is flat."
+
 
 @dataclass(frozen=True, eq=False)
 class Solution:
@@ -38,7 +40,7 @@ class Solution:
         if self.rank == basis.size:
             return ()
         if self.rank <= basis.intercept:
-            return ("x does not vary, so the fit is flat.",)
+            return (FLAT_NOTE,)
         if basis.degree > 1:
             return (
                 f"The x values settle only {self.rank} of the {basis.size} coefficients, so many curves fit "

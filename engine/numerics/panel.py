@@ -1,10 +1,10 @@
-"""A few thousand rows at most, laid out so that many candidate fits can be tried on them at once."""
+"""Rows laid out so that many candidate fits can be tried on them at once, or one fit many times."""
 
 from dataclasses import dataclass, replace
 
 import numpy as np
 
-from engine.arrays import EPSILON, Bools, Floats, Indices, sample_rows
+from engine.arrays import EPSILON, Bools, Floats, Indices, blocks, sample_rows
 from engine.dataset import Dataset
 from engine.numerics.least_squares import least_squares
 from engine.numerics.linear import Basis, LinearModel
@@ -23,22 +23,30 @@ class Panel:
     to_basis: Floats
     noise: float
     """Residuals up to this size may be nothing but rounding."""
+    notes: tuple[str, ...]
 
     @classmethod
     def of(cls, data: Dataset, degree: int, most_rows: int) -> "Panel":
         """All the rows, or an even sample of `most_rows`. Many coefficients call for more."""
         basis = Basis.of(data, degree)
         picked = sample_rows(len(data), max(most_rows, 20 * basis.size))
-        rows = np.arange(len(data)) if isinstance(picked, slice) else picked
+        panel = cls._at(data, basis, np.arange(len(data)) if isinstance(picked, slice) else picked)
+        if panel.size < basis.size and len(panel) < len(data):
+            # The sample may have missed the few rows in which a predictor varies.
+            extremes = [data.x.argmin(axis=0), data.x.argmax(axis=0)]
+            return cls._at(data, basis, np.union1d(panel.rows, extremes))
+        return panel
+
+    @classmethod
+    def _at(cls, data: Dataset, basis: Basis, rows: Indices) -> "Panel":
         x, y = data.x[rows], data.y[rows]
         design, target = basis.design(x), y - basis.level
-        if basis.size == 2 and design[1].any():
-            to_basis = np.eye(2)
-        else:
-            to_basis = least_squares(basis, x, y, _leverage_limits(design)).inverse_root
-            design = to_basis.T @ design
-        noise = EPSILON * (16 * abs(basis.level) + 1024 * float(_typical_size(target)))
-        return cls(basis, rows, design, target, to_basis, noise)
+        noise = max(EPSILON * (16 * abs(basis.level) + 1024 * float(_typical_size(target))), 1e-150)
+        if basis.size == 2 and (x != x[0]).any():
+            return cls(basis, rows, design, target, np.eye(2), noise, ())
+        solution = least_squares(basis, x, y, _leverage_limits(design))
+        to_basis = solution.inverse_root
+        return cls(basis, rows, to_basis.T @ design, target, to_basis, noise, solution.notes)
 
     def __len__(self) -> int:
         return len(self.target)
@@ -54,6 +62,15 @@ class Panel:
         if isinstance(kept, slice):
             return self
         return replace(self, rows=self.rows[kept], design=self.design[:, kept], target=self.target[kept])
+
+    def whole(self, data: Dataset) -> "Panel":
+        """Every row of the data, on which a fit means the same."""
+        if len(self) == len(data):
+            return self
+        design = np.empty((self.size, len(data)))
+        for block in blocks(len(data), self.basis.size):
+            np.matmul(self.to_basis.T, self.basis.design(data.x[block]), out=design[:, block])
+        return replace(self, rows=np.arange(len(data)), design=design, target=data.y - self.basis.level)
 
     def model(self, fit: Floats) -> LinearModel:
         return LinearModel(self.basis, self.to_basis @ fit)
@@ -82,16 +99,40 @@ class Panel:
         return fits
 
     def correction(self, residuals: Floats, weights: Floats | Bools) -> Floats:
-        """What to add to each fit to make it the weighted least-squares one.
+        """What to add to each fit to make it the weighted least-squares one."""
+        products, pulls = self._sums(residuals, weights)
+        return np.linalg.solve(products, pulls[..., None])[..., 0]
 
-        A touch of damping leaves the fit as it is in directions that the weighted rows do not settle.
-        """
-        weighted = self.design * weights[..., None, :]
-        products = weighted @ self.design.T
+    def inverse_products(self, weights: Floats | Bools) -> Floats:
+        """The inverse of XᵀWX."""
+        return np.linalg.inv(self._sums(self.target, weights)[0])
+
+    def least_squares(self) -> Floats:
+        return self.correction(self.target, np.ones(len(self)))
+
+    def exact_weights(self, distances: Floats) -> Floats:
+        """Where the scale of the residuals is zero: 1 for the rows on the fit, and 0 for the rest."""
+        return (distances <= 64 * self.noise).astype(np.float64)
+
+    def _sums(self, residuals: Floats, weights: Floats | Bools) -> tuple[Floats, Floats]:
+        """XᵀWX and XᵀWr for each fit."""
+        size, stack = self.size, weights.shape[:-1]
+        products, pulls = np.zeros((*stack, size, size)), np.zeros((*stack, size))
+        many = weights.size > size * len(self)
+        for block in blocks(len(self), size * size if many else min(2 * size, 48)):
+            design, part = self.design[:, block], weights[..., block]
+            if many:
+                products += (part @ (design * design[:, None]).reshape(size * size, -1).T).reshape(
+                    products.shape
+                )
+            else:
+                products += (design * part[..., None, :]) @ design.T
+            pulls += (part * residuals[..., block]) @ design.T
+        # A touch of damping leaves a fit as it is in directions that the weighted rows do not settle.
         diagonal = np.einsum("...ii->...i", products)
         diagonal *= 1 + 1e-13
         diagonal += 1e-300
-        return np.linalg.solve(products, weighted @ residuals[..., None])[..., 0]
+        return products, pulls
 
 
 def _typical_size(values: Floats) -> Floats:

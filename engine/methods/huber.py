@@ -1,0 +1,53 @@
+"""Huber's M-estimate."""
+
+import numpy as np
+
+from engine.arrays import Floats
+from engine.dataset import Dataset
+from engine.method import Group, Method
+from engine.numerics.panel import Panel
+from engine.numerics.reweighting import median, reweighted
+from engine.parameters import DEGREE, Parameter
+from engine.result import Fit
+
+MEDIAN_OF_NORMAL = 0.6745
+
+
+@np.errstate(all="ignore")
+def compute(data: Dataset, *, cutoff: float, degree: int) -> Fit:
+    panel = Panel.of(data, degree, most_rows=20_000)
+
+    def weigh(distances: Floats) -> tuple[Floats, float]:
+        scale = median(distances) / MEDIAN_OF_NORMAL
+        if scale <= panel.noise:
+            return panel.exact_weights(distances), 0.0
+        return np.minimum(cutoff * scale / distances, 1.0), scale
+
+    fit, weights = reweighted(panel, panel.least_squares(), weigh)
+    if len(panel) < len(data):
+        fit, weights = reweighted(panel.whole(data), fit, weigh, tolerance=1e-7)
+    return Fit(data=data, model=panel.model(fit), weights=weights, notes=panel.notes)
+
+
+METHOD = Method(
+    name="huber",
+    title="Huber",
+    group=Group.ROBUST,
+    rank=6,
+    summary="Squares small gaps as least squares does, but limits how hard a far point can pull.",
+    formula="weight = min(1, cutoff · s / |y − ŷ|), with s = median |y − ŷ| / 0.6745",
+    parameters=(
+        Parameter(
+            "cutoff",
+            "Cutoff",
+            "Points further from the line than this many typical gaps lose weight.",
+            float,
+            default=1.345,
+            above_least=True,
+            span=lambda data, settings: (0.1, 10),
+            log=True,
+        ),
+        DEGREE,
+    ),
+    compute=compute,
+)

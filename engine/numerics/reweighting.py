@@ -1,0 +1,47 @@
+"""Iteratively reweighted least squares."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from engine.arrays import Floats
+from engine.numerics.panel import Panel
+
+# From the distances of the rows to a fit: their weights, and the scale of the residuals.
+Weigh = Callable[[Floats], tuple[Floats, float]]
+
+MOST_STEPS = 1000
+# Leaps are tried only this early on, so that they cannot keep the steps from settling.
+LEAPING_STEPS = 200
+LONGEST_LEAP = 20.0
+
+
+def reweighted(panel: Panel, fit: Floats, weigh: Weigh, tolerance: float = 1e-9) -> tuple[Floats, Floats]:
+    """Weighs the rows and refits until no fitted value moves by `tolerance` scales: the fit and weights."""
+    probes = panel.thinned(200).design
+    last_move = None
+    for number in range(MOST_STEPS):
+        residuals = panel.residuals(fit)
+        weights, scale = weigh(np.abs(residuals))
+        step = panel.correction(residuals, weights)
+        move = step @ probes
+        if np.abs(move).max() <= max(tolerance * scale, panel.noise / 16):
+            return fit + step, weights
+        leap = _leap(last_move, move) if last_move is not None and number < LEAPING_STEPS else 1.0
+        fit, last_move = fit + leap * step, move if leap == 1 else None
+    return fit, weights
+
+
+def median(values: Floats) -> float:
+    """Several times as quick as numpy's, which partitions about both middles and looks for NaN."""
+    middle = len(values) // 2
+    parted = np.partition(values, middle)
+    return float(parted[middle] if len(values) % 2 else (parted[:middle].max() + parted[middle]) / 2)
+
+
+def _leap(before: Floats, after: Floats) -> float:
+    """Steps that shrink steadily along one direction add up to this many times the last (Aitken)."""
+    overlap, first, second = before @ after, before @ before, after @ after
+    if not 0 < overlap < first or overlap / first * overlap < 0.99 * second:
+        return 1.0
+    return min(float(first / (first - overlap)), LONGEST_LEAP)
