@@ -1,5 +1,7 @@
 """Regression Lab's fits and files, with no need for a display. See docs/python.md."""
 
+from engine.analysis.paths import path
+from engine.analysis.tuning import tune
 from engine.dataset import Dataset
 from engine.errors import CannotFit, CannotRead, CannotWrite
 from engine.files.document import open_document
@@ -18,6 +20,8 @@ __all__ = [
     "Table",
     "fit",
     "open_document",
+    "path",
     "read_table",
     "read_text",
+    "tune",
 ]

@@ -4,9 +4,12 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from enum import Enum
 
+from engine.arrays import Floats
 from engine.dataset import Dataset
 from engine.errors import CannotFit
-from engine.parameters import Parameter, Value
+from engine.folds import Folds, Sweep
+from engine.numerics.penalised_path import Path
+from engine.parameters import Parameter, Settings, Value
 from engine.result import Fit
 
 
@@ -35,6 +38,10 @@ class Method:
     fewest_rows: int = 2
     caution: Callable[[Dataset], str | None] = lambda data: None
     """A sentence to show beforehand if fitting and predicting every row will be slow by nature."""
+    path: Callable[[Dataset, Settings], Path] | None = None
+    """For a penalised method: its coefficients at every penalty."""
+    sweep: Callable[[Dataset, Settings, str, Floats, Folds], Sweep | None] | None = None
+    """A shortcut for cross-validating the named parameter's values, with the same result as refitting."""
 
     def parameter(self, name: str) -> Parameter:
         for parameter in self.parameters:
@@ -48,12 +55,16 @@ class Method:
         defaults = {parameter.name: parameter.default for parameter in self.parameters}
         return defaults | {name: self.parameter(name).checked(value) for name, value in given.items()}
 
-    def fit(self, data: Dataset, given: Mapping[str, object]) -> Fit:
-        settings = self.settings(given)
+    def check(self, data: Dataset) -> None:
+        """Raises `CannotFit` if no settings could fit these data."""
         if data.width > 1 and not self.several_predictors:
             raise CannotFit(f"{self.title} takes one predictor, not {data.width}: choose a single x column.")
         if len(data) < self.fewest_rows:
             points = "a point" if self.fewest_rows == 1 else f"at least {self.fewest_rows} points"
             raise CannotFit(f"{self.title} needs {points}.")
+
+    def fit(self, data: Dataset, given: Mapping[str, object]) -> Fit:
+        settings = self.settings(given)
+        self.check(data)
         fit = self.compute(data, **settings)
         return replace(fit, method=self.name, parameters=settings | dict(fit.parameters))

@@ -65,6 +65,13 @@ class Recipe:
         return contaminate(x, y, self.outlier_share, self.outlier_kind, rng)
 
 
+def check_contamination(share: float, kind: str) -> None:
+    if kind not in OUTLIER_KINDS:
+        raise CannotFit(f"The kind of outlier must be one of {', '.join(OUTLIER_KINDS)}.")
+    if not 0 <= share <= 1:
+        raise CannotFit(f"The share of outliers must be from 0 to 1, not {share}.")
+
+
 def contaminate(
     x: Floats, y: Floats, share: float, kind: str, rng: np.random.Generator
 ) -> tuple[Floats, Floats, Bools]:
@@ -72,6 +79,7 @@ def contaminate(
 
     From the same `rng` state, a larger share keeps the rows that a smaller one replaced.
     """
+    check_contamination(share, kind)
     x, y, planted = x.copy(), y.copy(), np.zeros(len(y), dtype=bool)
     count = round(share * len(y))
     if count == 0:

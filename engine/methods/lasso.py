@@ -2,11 +2,15 @@
 
 import numpy as np
 
+from engine.arrays import Floats
 from engine.dataset import Dataset
 from engine.errors import CannotFit
+from engine.folds import Folds, Sweep
 from engine.method import Group, Method
 from engine.numerics.homotopy import LassoPath
 from engine.numerics.penalised import Problem
+from engine.numerics.penalised_path import Path, path_penalties
+from engine.numerics.penalised_sweep import sweep_folds
 from engine.numerics.shrinkage import noise_penalty
 from engine.parameters import DEGREE, STANDARDIZE, Parameter, Settings
 from engine.result import Fit
@@ -30,6 +34,22 @@ def compute(
     if np.abs(by_penalty - weights).sum() > 1e-6 * budget:
         raise CannotFit(f"Give penalty or budget, not both: budget {budget:g} means penalty {matching:g}.")
     return problem.fit(data, by_penalty, penalty=penalty, budget=budget)
+
+
+def path(data: Dataset, settings: Settings) -> Path:
+    problem = Problem.under(data, settings)
+    knots = problem.solver(LassoPath)
+    steps = path_penalties(_penalty_span(problem), settings)
+    penalties = np.union1d(steps, knots.knot_penalties(steps[-1]))[::-1]
+    return Path(data, problem, penalties, knots.at_penalties(penalties), norm=1)
+
+
+def sweep(data: Dataset, settings: Settings, name: str, values: Floats, folds: Folds) -> Sweep | None:
+    def solve(trained: Problem) -> Floats:
+        knots = trained.solver(LassoPath)
+        return knots.at_penalties(values) if name == "penalty" else knots.at_budgets(values)[0]
+
+    return None if name == "degree" else sweep_folds(data, Problem.under(data, settings), folds, solve)
 
 
 def _penalty_span(problem: Problem) -> tuple[float, float]:
@@ -78,4 +98,6 @@ METHOD = Method(
     formula="minimise Σ (y − ŷ)² + penalty · Σ |w|",
     parameters=(PENALTY, BUDGET, DEGREE, STANDARDIZE),
     compute=compute,
+    path=path,
+    sweep=sweep,
 )

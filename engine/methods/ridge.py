@@ -2,11 +2,16 @@
 
 import numpy as np
 
+from engine.arrays import Floats
 from engine.dataset import Dataset
+from engine.folds import Folds, Sweep
 from engine.method import Group, Method
+from engine.numerics import ridge_leave_one_out
 from engine.numerics.penalised import Problem
+from engine.numerics.penalised_path import Path, path_penalties
+from engine.numerics.penalised_sweep import sweep_folds
 from engine.numerics.shrinkage import likely_penalty, ridge_span, shrunk
-from engine.parameters import DEGREE, STANDARDIZE, Parameter
+from engine.parameters import DEGREE, STANDARDIZE, Parameter, Settings
 from engine.result import Fit
 
 
@@ -15,6 +20,21 @@ def compute(data: Dataset, *, penalty: float | None, degree: int, standardize: b
     if penalty is None:
         penalty = likely_penalty(problem)
     return problem.fit(data, shrunk(problem, np.array([penalty]))[0], penalty=penalty)
+
+
+def path(data: Dataset, settings: Settings) -> Path:
+    problem = Problem.under(data, settings)
+    penalties = path_penalties(ridge_span(problem), settings)
+    return Path(data, problem, penalties, shrunk(problem, penalties), norm=2)
+
+
+def sweep(data: Dataset, settings: Settings, name: str, values: Floats, folds: Folds) -> Sweep | None:
+    if name != "penalty":
+        return None
+    problem = Problem.under(data, settings)
+    if folds.leave_one_out and ridge_leave_one_out.applies(problem):
+        return ridge_leave_one_out.sweep(data, problem, values)
+    return sweep_folds(data, problem, folds, lambda trained: shrunk(trained, values))
 
 
 PENALTY = Parameter(
@@ -36,4 +56,6 @@ METHOD = Method(
     formula="minimise Σ (y − ŷ)² + penalty · Σ w²",
     parameters=(PENALTY, DEGREE, STANDARDIZE),
     compute=compute,
+    path=path,
+    sweep=sweep,
 )

@@ -85,6 +85,9 @@ class Problem:
         """The centred and scaled terms at `x` (m, d), one to a column."""
         return (self.basis.design(x)[1:].T - self._term_means) / self.units
 
+    def centred(self, y: Floats) -> Floats:
+        return y - self.basis.level - self._y_mean
+
     def equations(self, weights: Floats) -> Floats:
         """The intercept and coefficients in the data's own units, for each row of `weights`."""
         with np.errstate(all="ignore"):
@@ -125,7 +128,7 @@ class Problem:
         left, singular, right = np.linalg.svd(self.terms[:, order])
         rank = len(singular)
         if not singular[-1] > CLEARLY_INDEPENDENT * singular[0]:
-            rank = min(solve(self.root_basis, root).rank - 1, np.count_nonzero(singular > 1e-150))
+            rank = min(solve(self.root_basis, root).rank - 1, int((singular > 1e-150).sum()))
             if self.basis.degree > 1 and not self.standardize and rank:
                 alike = np.linalg.svdvals(self.terms / np.where(self.varies, lengths, 1))
                 if alike[rank - 1] < DUST * alike[0]:

@@ -1,0 +1,86 @@
+"""The figures by which fits are compared side by side."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from engine.analysis.refitting import squared_error
+from engine.arrays import EPSILON, Bools
+from engine.dataset import Dataset
+from engine.errors import CannotFit
+from engine.numerics.linear import LinearModel
+from engine.result import Fit
+
+MEDIAN_OF_NORMAL_SIZE = 0.6745
+CUTOFF = 3.0
+OUTLIER_RULE = (
+    "A method with inliers calls every other row an outlier. For the rest, an outlier lies more than "
+    f"{CUTOFF:g} robust standard deviations from the fit."
+)
+
+
+@dataclass(frozen=True)
+class Scores:
+    """A figure that does not apply is None. An error that is only rounding noise is 0."""
+
+    rmse: float
+    median_error: float
+    r_squared: float | None
+    inliers: int | None
+    test_rmse: float | None
+    caught: int | None
+    """Planted outliers that the fit calls outliers."""
+    missed: int | None
+    false_alarms: int | None
+    """Other rows that it calls outliers."""
+
+
+def score(fit: Fit, held_out: Dataset | None = None, planted: Bools | None = None) -> Scores:
+    """`planted` has one bool for each row of `fit.data`."""
+    noise = rounding_noise(fit)
+    test_rmse = caught = missed = false_alarms = None
+    if held_out is not None and len(held_out):
+        test_rmse = _above(noise, (squared_error(fit, held_out.x, held_out.y) / len(held_out)) ** 0.5)
+    if planted is not None:
+        planted = np.asarray(planted, dtype=bool)
+        if planted.shape != fit.data.y.shape:
+            raise CannotFit(f"planted needs one true or false for each of the {len(fit.data):,} rows.")
+        flagged = outliers(fit)
+        caught = int(np.count_nonzero(flagged & planted))
+        missed, false_alarms = (int(np.count_nonzero(rows)) - caught for rows in (planted, flagged))
+    return Scores(
+        rmse=_above(noise, fit.rmse),
+        median_error=_above(noise, _median_error(fit)),
+        r_squared=fit.r_squared,
+        inliers=None if fit.inliers is None else int(np.count_nonzero(fit.inliers)),
+        test_rmse=test_rmse,
+        caught=caught,
+        missed=missed,
+        false_alarms=false_alarms,
+    )
+
+
+def outliers(fit: Fit) -> Bools:
+    """The rows that a fit treats as outliers, by `OUTLIER_RULE`."""
+    if fit.inliers is not None:
+        return ~fit.inliers
+    return np.abs(fit.residuals) > max(CUTOFF * robust_scale(fit), rounding_noise(fit))
+
+
+def robust_scale(fit: Fit) -> float:
+    """median |residual| / 0.6745, widened for few rows, which a fit hugs more than the truth does."""
+    spare = len(fit.data) - (fit.model.basis.size if isinstance(fit.model, LinearModel) else 1)
+    return _median_error(fit) / MEDIAN_OF_NORMAL_SIZE * (1 + 5 / max(spare, 1))
+
+
+def rounding_noise(fit: Fit) -> float:
+    """A residual up to this size may be nothing but rounding."""
+    return EPSILON * (4 * abs(fit.data.y_mean) + 256 * fit.data.y_spread)
+
+
+def _median_error(fit: Fit) -> float:
+    return float(np.median(np.abs(fit.residuals), overwrite_input=True))
+
+
+def _above(noise: float, error: float) -> float:
+    return 0.0 if error <= noise else error
