@@ -1,0 +1,75 @@
+"""Cleveland's robust locally weighted line."""
+
+import numpy as np
+
+from engine.arrays import EPSILON, Floats
+from engine.dataset import Dataset
+from engine.method import Group, Method
+from engine.numerics.kernels import TRICUBE
+from engine.numerics.local_lines import LocalLines, Smoother, Sweep
+from engine.numerics.sorted_rows import SortedRows
+from engine.numerics.space import flat_notes
+from engine.parameters import Parameter
+from engine.progress import tracked
+from engine.result import Fit
+
+
+def compute(data: Dataset, *, span: float, iterations: int) -> Fit:
+    rows = SortedRows.of(data)
+    # The nudge keeps a product such as 0.29 * 100 from rounding down to 28.
+    nearest = max(2, int(span * len(data) + 1e-10))
+    weights = np.ones(len(data))
+    smoother = Smoother(rows, fewest_rows=2)
+    if iterations:
+        at_rows = Sweep(TRICUBE, rows.x, rows.nearest(rows.x, nearest)[1])
+        for _ in tracked(range(iterations)):
+            weights = robustness_weights(rows.y - at_rows.heights(smoother), rows)
+            smoother = Smoother(rows, weights, fewest_rows=2)
+    model = LocalLines(smoother, TRICUBE, nearest=nearest)
+    return Fit(
+        data=data, model=model, neighbourhood=model, weights=rows.unsorted(weights), notes=flat_notes(data)
+    )
+
+
+def robustness_weights(residuals: Floats, rows: SortedRows) -> Floats:
+    """The bisquare of each residual over six times their median size."""
+    sizes = np.abs(residuals)
+    # Where most points are fitted exactly, their rounding errors must not pass for outliers.
+    rounding = 1e-9 * rows.y_scale + 64 * EPSILON * abs(rows.level) + 1e-300
+    cutoff = max(6 * float(np.median(sizes)), rounding)
+    return (1 - (np.minimum(sizes, cutoff) / cutoff) ** 2) ** 2
+
+
+METHOD = Method(
+    name="lowess",
+    title="LOWESS",
+    group=Group.LOCAL,
+    rank=11,
+    summary="Fits a line to the nearest points at every x, giving less weight to those far off the curve.",
+    formula="at x₀, minimise Σ tricube(distance)·bisquare(residual)·(y − ŷ)²",
+    parameters=(
+        Parameter(
+            "span",
+            "Span",
+            "The share of the points that each local line uses.",
+            float,
+            default=2 / 3,
+            above_least=True,
+            most=1,
+            span=lambda data, settings: (min(max(4 / len(data), 0.001), 0.5), 1),
+            log=True,
+            tunable=True,
+        ),
+        Parameter(
+            "iterations",
+            "Iterations",
+            "How many times outliers are weighted down. With 0 the curve is not robust.",
+            int,
+            default=3,
+            most=100,
+            span=lambda data, settings: (0, 10),
+        ),
+    ),
+    compute=compute,
+    several_predictors=False,
+)
