@@ -1,0 +1,28 @@
+"""Runs a column's cells through polars' parsers, a cancellable block at a time."""
+
+from collections.abc import Callable, Sequence
+
+import numpy as np
+import polars as pl
+
+from engine.arrays import Floats
+from engine.progress import checkpoint
+
+BLOCK_ROWS = 250_000
+
+
+def parsed(cells: pl.Series, readings: Sequence[Callable[[pl.Series], pl.Series]]) -> Floats:
+    """Each cell's value by the first reading that gives one, or NaN."""
+    values = np.full(len(cells), np.nan)
+    for start in range(0, len(cells), BLOCK_ROWS):
+        rest, rows = cells.slice(start, BLOCK_ROWS), np.arange(start, min(start + BLOCK_ROWS, len(cells)))
+        for reading in readings:
+            checkpoint()
+            found = reading(rest)
+            values[rows] = found.to_numpy()
+            unread = found.is_null() & rest.is_not_null()
+            if not unread.any():
+                break
+            rest, rows = rest.filter(unread), rows[unread.to_numpy()]
+    values[np.isinf(values)] = np.nan
+    return values

@@ -1,0 +1,151 @@
+"""The rows below the header that are not data: blanks, comments, prose, totals and broken rows."""
+
+import re
+from collections.abc import Iterator
+
+import numpy as np
+import polars as pl
+
+from engine.arrays import Bools, Indices
+from engine.files.reading.cells import COMMENT, HASH_LABEL, MISSING, PADDING
+from engine.files.reading.columns import Reading
+from engine.files.reading.grid import Grid, as_array
+from engine.files.table import Kind
+from engine.files.wording import places, quoted
+from engine.progress import checkpoint
+
+_TOTAL = (
+    r"(?:grand |sub-? ?)?totals?|totale|totaal|sum|summe|somme|suma|gesamt|insgesamt|итого|всего|合計|合计"
+)
+_CENTRE = r"mean|average|avg|median|mittelwert|moyenne|overall"
+# These are also names and categories, so they count only beside a total or in place of a number.
+_OTHER = r"min|max|minimum|maximum|count|n|sd|se|std|std\.? ?dev|stdev|standard deviation|variance|range|all"
+_ENDING = r"[\s.:=]*(?:\(.*\))?[\s:]*$"
+TAIL_ROWS = 12
+
+
+class Strays:
+    """`keep` marks the rows of data, and `notes` account for every other line that is not blank."""
+
+    def __init__(self, grid: Grid, columns: list[Reading], spaced: bool) -> None:
+        self.grid, self.columns = grid, columns
+        self.valued = [column for column in columns if column.kind is not Kind.TEXT]
+        self.keep: Bools = np.ones(len(grid.cells), bool)
+        self.notes: list[str] = []
+        empty = np.ones(len(grid.cells), bool)
+        for column in self.valued:
+            checkpoint()
+            empty &= np.isnan(column.values)
+        long, short = self._rows_on(grid.long), self._rows_on(grid.short)
+        self._skip(self._comments(), "commented out")
+        self._skip_prose(empty, np.concatenate([long, short]))
+        self._skip(np.concatenate([self._subtotals(), self._summary()]), "holding totals or other summaries")
+        self._skip(long, f"with more cells than the table's {len(columns)} columns")
+        if spaced:
+            self._skip(short, f"with fewer than {len(columns)} cells and no telling which are missing")
+        self._remark(short, "Too few cells on {}: the last ones count as missing.")
+        self._remark(self._rows_on(grid.wrapped), "A quoted cell runs over several lines from {}.")
+
+    def where(self, rows: Indices) -> str:
+        return places([int(self.grid.lines[row]) for row in rows[:20]], total=len(rows))
+
+    def _rows_on(self, lines: list[int]) -> Indices:
+        return np.searchsorted(as_array(self.grid.lines), lines) if lines else np.empty(0, np.intp)
+
+    def _cells(self, row: int) -> list[str]:
+        return ["" if cell is None else str(cell).strip(PADDING) for cell in self.grid.cells.row(int(row))]
+
+    def _skip(self, rows: Indices, reason: str) -> None:
+        rows = np.unique(rows[self.keep[rows]])
+        if len(rows):
+            self.keep[rows] = False
+            self.notes.append(
+                f"Skipped {self.where(rows)}, {reason}: {quoted(' '.join(self._cells(rows[0])))}."
+            )
+
+    def _remark(self, rows: Indices, sentence: str) -> None:
+        if len(rows := rows[self.keep[rows]]):
+            self.notes.append(sentence.format(self.where(rows)))
+
+    def _first_cells(self, pattern: str) -> Indices:
+        """The rows whose first cell is text that matches."""
+        first = self.columns[0]
+        if first.kind is Kind.TEXT:
+            return _rows_where(first.cells.cast(pl.String).str.strip_chars_start().str.contains(pattern))
+        cells = first.cells.gather(first.unread).cast(pl.String)
+        return first.unread[_rows_where(cells.str.strip_chars_start().str.contains(pattern))]
+
+    def _comments(self) -> Indices:
+        rows = self._first_cells(COMMENT)
+        if self.columns[0].kind is not Kind.TEXT:
+            return rows
+        cells = self.columns[0].cells.gather(rows).cast(pl.String)
+        return rows[_rows_where(~cells.str.contains(HASH_LABEL) & ~cells.str.contains(MISSING))]
+
+    def _skip_prose(self, empty: Bools, ragged: Indices) -> None:
+        """A row with no value stays only if it looks like a row whose values are missing."""
+        rows = np.flatnonzero(empty)
+        if len(rows) == 0:
+            return
+        texts = self.grid.cells[rows].select(
+            pl.all().cast(pl.String).str.strip_chars(PADDING).ne_missing("") & pl.all().is_not_null()
+        )
+        filled = texts.sum_horizontal().to_numpy()
+        self.keep[rows[filled == 0]] = False
+        odd = np.zeros(len(empty), bool)
+        odd[ragged] = True
+        for column in self.valued:
+            odd[column.unread] = True
+        last = len(empty) - int(np.argmin(empty[::-1]))
+        odd[rows[(filled == 1) & (rows >= last)]] = True
+        self._skip(np.flatnonzero(odd & empty), "with no numbers")
+
+    def _subtotals(self) -> Indices:
+        """Rows called a total, unless so many are that it must be a category."""
+        rows = self._first_cells(f"(?i)^(?:{_TOTAL}){_ENDING}")
+        return rows if len(rows) <= max(1, len(self.keep) / 3) else rows[:0]
+
+    def _summary(self) -> Indices:
+        """The run of rows at the foot that sum up those above."""
+        rows = np.flatnonzero(self.keep[-1000:]) + max(len(self.keep) - 1000, 0)
+        run = list(self._labelled(rows[1:][-TAIL_ROWS:][::-1]))
+        if any(sure for _, sure in run):
+            return np.array([row for row, _ in run])
+        return rows[-1:] if len(rows) > 3 and self._adds_up(rows[-1]) else rows[:0]
+
+    def _labelled(self, rows: Indices) -> Iterator[tuple[int, bool]]:
+        """Each row up to the first that no summary's name starts, and whether that name is proof enough."""
+        for row in rows:
+            cells = self._cells(row)
+            at = next(at for at, cell in enumerate([*cells, "end"]) if cell)
+            if at == len(cells) or not re.match(f"(?i)(?:{_TOTAL}|{_CENTRE}|{_OTHER}){_ENDING}", cells[at]):
+                return
+            column = self.columns[at]
+            if column.kind is Kind.TEXT and (column.cells == column.cells[int(row)]).sum() > 1:
+                return
+            yield row, column.kind is not Kind.TEXT or not re.match(f"(?i)(?:{_OTHER}){_ENDING}", cells[at])
+
+    def _adds_up(self, row: int) -> bool:
+        """Whether a row's numbers are the sums of those above, beyond what chance would give."""
+        numbers = [column for column in self.valued if column.kind is Kind.NUMBER]
+        given = [column.values for column in numbers if np.isfinite(column.values[row])]
+        times = [column.values[row] for column in self.valued if column.kind is Kind.TIME]
+        if not given or np.isfinite(times).any():
+            return False
+        matches = 0
+        for values in given:
+            above = values[:row]
+            with np.errstate(all="ignore"):
+                total = above.sum(where=self.keep[:row] & np.isfinite(above))
+                if not abs(total - values[row]) <= 1e-9 * abs(total):
+                    return False
+            matches += total != 0 and np.count_nonzero(above[self.keep[:row]]) > 2
+        cells = self._cells(row)
+        called = any(re.search(rf"(?i)\b(?:{_TOTAL})\b", cell) for cell in cells)
+        if called or not cells[0] or len(given) < len(numbers):
+            return matches >= (1 if called or self.keep[:row].sum() >= 5 else 2)
+        return matches >= 2 and self.keep[:row].sum() >= 6
+
+
+def _rows_where(condition: pl.Series) -> Indices:
+    return condition.arg_true().to_numpy().astype(np.intp)
