@@ -9,6 +9,7 @@ from engine.errors import CannotRead
 from engine.files.wording import quoted
 
 LARGEST_NUMBER = 1e100
+MOST_ITEMS = 10_000
 
 
 class Expected(NamedTuple):
@@ -26,6 +27,7 @@ FLAG = Expected((bool,), "true or false, without quotes")
 WHOLE = Expected((int,), "a whole number")
 NUMBER = Expected((int, float), f"a number from -{LARGEST_NUMBER:g} to {LARGEST_NUMBER:g}")
 COLUMN = Expected((str, int), "a column's name in quotes, or its position from 1")
+SETTING = Expected((bool, int, float, str), "a number, true, false, or text in quotes")
 TABLE = Expected((dict,), "a table, such as { name = value }")
 
 
@@ -59,12 +61,14 @@ class Entries:
         """A list, empty if the key is absent. A lone item needs no brackets."""
         given = self.values.get(key, [])
         items = given if isinstance(given, list) else [given]
+        if len(items) > MOST_ITEMS:
+            raise CannotRead(f"{key} has {len(items):,} items, and a list holds at most {MOST_ITEMS:,}.")
         if not all(map(expected.admits, items)):
             raise CannotRead(f"Each item of {key} must be {expected.wording}.")
         return items
 
     def rows_of_numbers(self, key: str, width: int) -> list[list[float]]:
-        example = f"[{', '.join(['x'] * (width - 1))}, y]"
+        example = "[x, y]" if width == 2 else f"[{width - 1} values of x, then y]"
         rows = self.several(key, Expected((list,), f"a point in its own brackets, as in [{example}]"))
         for number, row in enumerate(rows, 1):
             if len(row) != width or not all(map(NUMBER.admits, row)):

@@ -29,6 +29,8 @@ OWN_KEYS = ("title", "text", "task", "panel", "tool", "select", "tune", "outlier
 LARGEST_FILE = 2**20
 MOST_STEPS = 100
 MOST_CELLS_IN_ALL = 20_000_000
+# tomllib's time and memory grow with the square of the number of parts in a dotted key.
+ENDLESS_KEY = re.compile(rb"""(?:\.[ \t]*+(?:[\w-]++|"(?:[^"\\\n]|\\.)*+"|'[^'\n]*+')[ \t]*+){20}""")
 STEP = Expected((dict,), "a table under its own [[step]] line")
 
 
@@ -83,6 +85,8 @@ def _read(path: Path) -> Entries:
         content = file.read(LARGEST_FILE + 1)
     if len(content) > LARGEST_FILE:
         raise CannotRead(f"A lesson is at most {LARGEST_FILE // 2**20} MB: keep large data in a table file.")
+    if ENDLESS_KEY.search(content):
+        raise CannotRead("It holds a key with too many dots.")
     try:
         return Entries(tomllib.loads(content.decode("utf-8-sig")))
     except UnicodeDecodeError as error:
@@ -101,7 +105,7 @@ def _steps(tables: list[dict[str, Any]], folder: Path) -> Iterator[Step]:
         try:
             Entries(own).allow_only((*OWN_KEYS, *DATA_KEYS, *STAGING_KEYS))
             sheet, inherited = step_data(Entries(own), folder) or (sheet, inherited)
-            inherited = {**inherited, **{key: own[key] for key in STAGING_KEYS if key in own}}
+            inherited = _overridden(inherited, own)
             step = _step(Entries(own), staged(sheet, Entries(inherited)))
             cells += cells_in(step.study.sheet)
             if cells > MOST_CELLS_IN_ALL:
@@ -110,6 +114,12 @@ def _steps(tables: list[dict[str, Any]], folder: Path) -> Iterator[Step]:
             name = f" ({quoted(own['title'])})" if TEXT.admits(own.get("title")) else ""
             raise CannotRead(f"Step {number}{name}: {error}") from error
         yield step
+
+
+def _overridden(inherited: Mapping[str, Any], own: Mapping[str, Any]) -> Mapping[str, Any]:
+    """TOML has no null, so [] hands a key back to its default. For methods, it ticks none."""
+    merged = {**inherited, **{key: own[key] for key in STAGING_KEYS if key in own}}
+    return {key: value for key, value in merged.items() if value != [] or key == "methods"}
 
 
 def _step(entries: Entries, study: Study) -> Step:
@@ -132,9 +142,8 @@ def _tuned(entries: Entries, setup: Setup) -> str | None:
     tunable = [parameter.name for parameter in declared if parameter.tunable]
     if name is None or name in tunable:
         return name
-    raise CannotRead(
-        f"The last of methods has no parameter {quoted(name)} to tune. It has: {', '.join(tunable) or 'none'}."
-    )
+    known = ", ".join(tunable) or "none"
+    raise CannotRead(f"The last method listed has no parameter {quoted(name)} to tune. It has: {known}.")
 
 
 def _reflowed(text: str) -> str:

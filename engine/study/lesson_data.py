@@ -1,9 +1,8 @@
 """The four places from which a lesson's step takes its data."""
 
-import os
 from collections.abc import Mapping
 from dataclasses import fields, replace
-from pathlib import Path, PureWindowsPath
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -55,9 +54,9 @@ def _generated(entries: Entries) -> Sheet:
 
 
 def _from_file(folder: Path, name: str) -> Sheet:
-    # Lessons are passed around, so one may not reach into the rest of the disk. Windows' rules for paths
-    # know both slashes and drive letters, and so catch a folder in any system's spelling.
-    if PureWindowsPath(name).name != name or not os.path.isfile(path := folder / name):  # noqa: PTH113
+    # Lessons are passed around, so one may name its neighbours but reach no further into the disk.
+    path = next((path for path in folder.iterdir() if path.name == name and path.is_file()), None)
+    if path is None:
         raise CannotRead(f"There is no file {quoted(name)} in the lesson's own folder.")
     if path.stat().st_size > LARGEST_TABLE_FILE:
         raise CannotRead(

@@ -25,7 +25,7 @@ class Sample:
     """Its starting columns and methods, under the keys of a lesson's step."""
 
     def sheet(self) -> Sheet:
-        # With no source, the table is not taken for a file of the user's, to be read again with other options.
+        # With no source, it is not taken for a file of the user's, to be read again with other options.
         table = replace(read_table(SAMPLES / f"{self.name}.tsv"), source=None)
         return Sheet.of(table, self.title, f"{self.summary} Data: {self.credit}")
 

@@ -9,7 +9,7 @@ from engine.errors import CannotRead
 from engine.files.table import Table
 from engine.methods import METHODS, method_named
 from engine.study.edits import Append, SetMarks
-from engine.study.entries import COLUMN, FLAG, NUMBER, TABLE, TEXT, WHOLE, Entries, one_of
+from engine.study.entries import COLUMN, FLAG, NUMBER, SETTING, TABLE, TEXT, WHOLE, Entries, one_of
 from engine.study.setup import Columns, Overlay, Setup, View
 from engine.study.sheet import Mark, Sheet
 from engine.study.study import Study
@@ -61,11 +61,11 @@ def _setup(table: Table, entries: Entries) -> Setup:
 def _with_parameters(setup: Setup, parameters: Entries) -> Setup:
     for method in parameters.values:
         declared = method_named(one_of(METHODS, method, "method"))
-        given = parameters.get(method, TABLE)
-        for name, value in given.items():
-            if (rival := declared.parameter(name).excludes) in given:
+        given = Entries(parameters.get(method, TABLE))
+        for name in given.values:
+            if (rival := declared.parameter(name).excludes) in given.values:
                 raise CannotRead(f"{method} takes {name} or {rival}, not both.")
-            setup = setup.with_value(method, name, value)
+            setup = setup.with_value(method, name, given.get(name, SETTING))
     return setup
 
 
