@@ -82,19 +82,23 @@ class Table:
     def index(self, column: str | int) -> int:
         """The index from 0 of a column, given its name or, failing that, its position from 1."""
         wanted, names = str(column), self.names
-        if isinstance(column, str):
-            if wanted in names:
-                return names.index(wanted)
-            if _folded(wanted) in (folded := [_folded(name) for name in names]):
-                return folded.index(_folded(wanted))
-        if wanted.strip() in (positions := [str(index + 1) for index in range(len(names))]):
-            return positions.index(wanted.strip())
-        if wanted in names:
-            return names.index(wanted)
+        positions = {str(index + 1): index for index in range(len(names))}
+        found = [self.index_named(wanted), positions.get(wanted.strip())]
+        for index in found if isinstance(column, str) else found[::-1]:
+            if index is not None:
+                return index
         choices = listed([quoted(name) for name in names])
         raise CannotRead(
-            f"There is no column {quoted(wanted)}: give a position from 1 to {len(names)}, or one of {choices}."
+            f"There is no column {quoted(wanted)}: "
+            f"give a position from 1 to {len(names)} or one of {choices}."
         )
+
+    def index_named(self, name: str) -> int | None:
+        """Letter case and outer spaces matter only between names that differ in nothing else."""
+        for spelling in (str, _folded):
+            if spelling(name) in (names := [spelling(other) for other in self.names]):
+                return names.index(spelling(name))
+        return None
 
     def default_columns(self) -> tuple[tuple[int, ...], int]:
         """The indices of x and y: y is the last numeric column, and x every other that is not constant."""
@@ -169,14 +173,14 @@ class Table:
                 causes[f"zero or negative {before.name}, which has no log"] = present & (before.values <= 0)
         found = [(cause, np.flatnonzero(at if keep is None else at & keep)) for cause, at in causes.items()]
         phrases = [
-            f"{len(rows):,} {'has' if len(rows) == 1 else 'have'} {cause} ({self._places(rows)})"
+            f"{len(rows):,} {'has' if len(rows) == 1 else 'have'} {cause} ({self.where(rows)})"
             for cause, rows in found
             if len(rows)
         ]
         more = len(phrases) - MOST_LISTED
         return "; ".join(phrases[:MOST_LISTED] + [f"and gaps in {more:,} more of the columns"] * (more > 0))
 
-    def _places(self, rows: Indices) -> str:
+    def where(self, rows: Indices) -> str:
         """Where rows are: by their lines in the file, if they came from one."""
         first = rows[:MOST_LISTED]
         if self.source is None or first[-1] >= len(self.source.lines):

@@ -98,11 +98,9 @@ def _remarks(reading: Reading, strays: Strays) -> list[str]:
     if len(unread := reading.unread[strays.keep[reading.unread]]):
         wanted = "date" if reading.kind is Kind.TIME else "number"
         mark = " with a decimal comma" if reading.decimal == "," else ""
-        remarks.append(
-            f"has no {wanted}{mark} on {strays.where(unread)}, "
-            f"so {quoted(reading.cells[int(unread[0])])}{' and the rest count' if len(unread) > 1 else ' counts'}"
-            " as missing"
-        )
+        first = quoted(reading.cells[int(unread[0])])
+        which = f"{first} counts" if len(unread) == 1 else f"{first} and the rest count"
+        remarks.append(f"has no {wanted}{mark} on {strays.where(unread)}, so {which} as missing")
     if reading.kind is Kind.NUMBER and (code := placeholder(reading.values)):
         where = strays.where(np.flatnonzero(reading.values == code))
         remarks.append(

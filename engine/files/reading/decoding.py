@@ -13,18 +13,8 @@ BLOCK_BYTES = 4_000_000
 LONGEST_LINE = 16_000_000
 LONGEST_CELL_LINES = 100
 EVIDENCE_BYTES = 100_000
-# With more to choose from, the few accents of a short table point to the wrong one too often.
-DETECTED_ENCODINGS = (
-    "ascii",
-    "utf-8",
-    "utf-8-sig",
-    "utf-16",
-    "utf-16-le",
-    "utf-16-be",
-    "utf-32",
-    "cp1252",
-    "cp1251",
-)
+# Given other code pages too, chardet takes the few accents of a short Western table for one of them.
+DETECTED_ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252")
 
 
 def encoding_of(chunks: list[bytes]) -> str:

@@ -6,7 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from engine.errors import CannotRead
-from engine.files.options import ENCODINGS, ReadOptions
+from engine.files.options import ReadOptions
 from engine.files.reading import decoding
 from engine.files.reading.text import from_blocks
 from engine.files.table import Table
@@ -71,8 +71,7 @@ def _from_chunks(chunks: list[bytes], options: ReadOptions) -> Table:
     table = from_blocks(blocks, replace(options, encoding=encoding))
     if options.encoding or encoding.startswith("utf"):
         return table
-    label = next(label for label, name in ENCODINGS.items() if name == encoding)
-    note = f"The text is not Unicode, and is read as {label}: set the encoding if its letters look wrong."
+    note = f"The text is not Unicode, and is read as {encoding}: set the encoding if its letters look wrong."
     return replace(table, notes=(*table.notes, note))
 
 

@@ -3,6 +3,7 @@
 import re
 from dataclasses import replace
 
+from engine.errors import CannotRead
 from engine.files.options import ReadOptions
 from engine.files.reading.assembly import assemble
 from engine.files.reading.cells import Row
@@ -16,6 +17,7 @@ from engine.files.wording import places
 PREVIEW_LINES, PREVIEW_LETTERS = 40, 1000
 SAMPLE_LINES, FEWEST_SAMPLE_LINES, SAMPLE_BYTES = 200, 12, 200_000
 LONGEST_PREAMBLE = 5000
+_MARKUP = re.compile(rb'\s*(?:\[?\s*\{\s*"[^"\n]*"\s*:|\[\s*\[|<(?i:\?xml|!doctype|html|table))')
 _BARE_NUMBER = re.compile(r"(?:[-+]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?)?")
 _STARTS_WITH_VALUES = re.compile(rb'[^#]*?(?:^|[\s,;|"])[-+]?[.,]?\d[\d.,eE+-]*"?\s*(?:$|[,;|\t]|\s[-+\d])')
 
@@ -23,6 +25,8 @@ _STARTS_WITH_VALUES = re.compile(rb'[^#]*?(?:^|[\s,;|"])[-+]?[.,]?\d[\d.,eE+-]*"
 def from_blocks(blocks: list[bytes], options: ReadOptions) -> Table:
     """Empties `blocks`, which are whole lines in UTF-8."""
     sample = _sample(blocks, options.header or 0)
+    if _MARKUP.match(sample):
+        raise CannotRead("it holds JSON, XML or HTML, not a table: save it as CSV or xlsx.")
     preview = tuple(line[:PREVIEW_LETTERS] for line in lines_of(sample, PREVIEW_LINES))
     dialect = find_dialect(_from_line([sample], options.header or 1)[0], options.separator)
     options = replace(options, separator=dialect.separator)
@@ -71,7 +75,7 @@ def _from_line(blocks: list[bytes], line: int) -> list[bytes]:
 
 
 def _plain_columns(data: list[Row], layout: Layout, options: ReadOptions) -> list[int]:
-    """The columns that start with bare numbers, in a file where nothing hints that a point marks thousands."""
+    """The columns that start with bare numbers, unless something hints that points may mark thousands."""
     values = (cell for row in data for cell, look in zip(row.cells, row.looks, strict=True) if look == "v")
     if options.separator == ";" or options.decimal == "," or any("," in cell for cell in values):
         return []

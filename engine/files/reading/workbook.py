@@ -21,7 +21,6 @@ from engine.files.table import Kind, Table
 from engine.files.wording import listed, quoted
 from engine.progress import checkpoint
 
-
 MOST_UNPACKED_BYTES = 2 * 10**9
 _DAMAGE = (
     fastexcel.FastExcelError,
