@@ -1,13 +1,17 @@
 """Cleveland's robust locally weighted line."""
 
+from functools import partial
+
 import numpy as np
 
 from engine.arrays import EPSILON, Floats
 from engine.dataset import Dataset
 from engine.method import Group, Method
+from engine.numerics.bisquare import bisquare_weights
 from engine.numerics.kernels import TRICUBE
-from engine.numerics.local_lines import LocalLines, Smoother, Sweep
-from engine.numerics.sorted_rows import SortedRows
+from engine.numerics.local_lines import LocalLines, Smoother
+from engine.numerics.reweighting import median
+from engine.numerics.sorted_rows import SortedRows, without_repeats
 from engine.numerics.space import flat_notes
 from engine.parameters import Parameter
 from engine.progress import tracked
@@ -20,11 +24,11 @@ def compute(data: Dataset, *, span: float, iterations: int) -> Fit:
     nearest = max(2, int(span * len(data) + 1e-10))
     weights = np.ones(len(data))
     smoother = Smoother(rows, fewest_rows=2)
-    if iterations:
-        at_rows = Sweep(TRICUBE, rows.x, rows.nearest(rows.x, nearest)[1])
-        for _ in tracked(range(iterations)):
-            weights = robustness_weights(rows.y - at_rows.heights(smoother), rows)
-            smoother = Smoother(rows, weights, fewest_rows=2)
+    radii = rows.nearest(rows.x, nearest)[1]
+    for _ in tracked(range(iterations)):
+        fitted = without_repeats(partial(smoother.heights, TRICUBE), rows.x, radii)
+        weights = robustness_weights(rows.y - fitted, rows)
+        smoother = Smoother(rows, weights, fewest_rows=2)
     model = LocalLines(smoother, TRICUBE, nearest=nearest)
     return Fit(
         data=data, model=model, neighbourhood=model, weights=rows.unsorted(weights), notes=flat_notes(data)
@@ -36,8 +40,7 @@ def robustness_weights(residuals: Floats, rows: SortedRows) -> Floats:
     sizes = np.abs(residuals)
     # Where most points are fitted exactly, their rounding errors must not pass for outliers.
     rounding = 1e-9 * rows.y_scale + 64 * EPSILON * abs(rows.level) + 1e-300
-    cutoff = max(6 * float(np.median(sizes)), rounding)
-    return (1 - (np.minimum(sizes, cutoff) / cutoff) ** 2) ** 2
+    return bisquare_weights(sizes, max(6 * median(sizes), rounding))
 
 
 METHOD = Method(

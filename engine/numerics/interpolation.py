@@ -1,117 +1,109 @@
 """A smooth function of a query and a radius, at very many queries, from its values at a few.
 
 Ascending queries are cut into pieces that are short beside the radius. Each piece gets a polynomial, which
-is used only if its last Chebyshev coefficients show that it has converged. The other queries are exact.
+is used only if its last Chebyshev coefficients show that it has converged. If not, it is cut finer, and the
+queries of pieces that have become too small are worked out exactly.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import cache
 from typing import NamedTuple
 
 import numpy as np
 
-from engine.arrays import Floats, Indices, blocks
+from engine.arrays import Floats, blocks
+from engine.numerics.window_sums import powers
 
-TOLERANCE = 2e-8
+TOLERANCE = 3e-8
 # The radius strays from a straight line across a piece, and is sampled at these multiples of how far.
 STRAYS = np.array([-1.0, 0.0, 1.0])
-FROM_STRAYS = np.linalg.inv(np.vander(STRAYS, increasing=True))
 
 Exact = Callable[[Floats, Floats], Floats]
 
 
-class Pieces(NamedTuple):
+class Grain(NamedTuple):
     width: float
-    """In radii."""
+    """Of a piece, in radii."""
     nodes: int
     fewest_queries: int
     """With fewer than this in a piece, exact values are quicker."""
 
 
-class Interpolation:
-    """The layout for some queries, which serves any number of functions."""
+class Piece:
+    def __init__(self, part: slice, queries: Floats, radii: Floats) -> None:
+        self.part, self._queries, self._radii = part, queries[part], radii[part]
+        self.low, self.width = self._queries[0], self._queries[-1] - self._queries[0]
+        self.radius, self.growth = self._radii[0], self._radii[-1] - self._radii[0]
+        self.stray = 0.0
+        # One radius for all the queries comes as a broadcast array.
+        if radii.strides[0]:
+            _, strays = self._coordinates(slice(None, None, len(self._queries) // 512 + 1))
+            self.stray = max(np.abs(strays).max(), 1e-9 * self.radius)
 
-    def __init__(self, queries: Floats, radius: Floats | float, pieces: Pieces) -> None:
-        self._queries, self._radii = queries, np.broadcast_to(radius, queries.shape)
-        self._pieces, self._varies = pieces, np.ndim(radius) > 0
-        self._edges = self._cut()
-        self._counts = np.diff(self._edges)
-        self._ends = np.array([self._edges[:-1], self._edges[1:] - 1])
-        low, high = queries[self._ends]
-        self._low, self._width = low, high - low
-        self._places = (queries - low.repeat(self._counts)) * (2 / np.maximum(self._width, 1e-300)).repeat(
-            self._counts
-        ) - 1
-        if self._varies:
-            first, last = self._radii[self._ends]
-            self._strays = self._radii - self._evaluate(np.array([[last + first, last - first]]) / 2)
-            self._stray = np.maximum(np.maximum.reduceat(np.abs(self._strays), self._ends[0]), 1e-9 * first)
+    def fill(self, values: Floats, coefficients: Floats) -> None:
+        """Writes its part of `values`, from coefficients (powers of the stray, powers of the place)."""
+        for block in blocks(len(self._queries), coefficients.shape[1]):
+            places, strays = self._coordinates(block)
+            terms = coefficients @ powers(places, coefficients.shape[1])
+            if self.stray:
+                strays *= 1 / self.stray
+                terms[0] += strays * (terms[1] + strays * terms[2])
+            values[self.part][block] = terms[0]
 
-    def values(self, exact: Exact, scale: float) -> Floats:
-        """`exact(queries, radii)`, to within a tiny share of `scale` or of the values themselves."""
-        chosen = np.flatnonzero(self._counts >= self._pieces.fewest_queries)
-        if not len(chosen):
-            return exact(self._queries, self._radii)
-        found, converged = self._polynomials(exact, chosen, scale)
-        coefficients = np.zeros((*found.shape[:2], len(self._counts)))
-        coefficients[..., chosen] = found
-        values = self._evaluate(coefficients)
-        missing = np.ones(len(self._counts), bool)
-        missing[chosen[converged]] = False
-        if missing.any():
-            rest = np.flatnonzero(missing.repeat(self._counts))
-            values[rest] = exact(self._queries[rest], self._radii[rest])
-        return values
-
-    def _cut(self) -> Indices:
-        """Cuts wherever the distance walked, in radii, passes a multiple of the width of a piece."""
-        stride = self._pieces.fewest_queries // 16
-        queries, radii = self._queries[::stride], self._radii[::stride]
-        steps = np.minimum((queries[1:] - queries[:-1]) / (radii[1:] * self._pieces.width), 1)
-        walked = np.concatenate([[0], steps.cumsum()]).astype(np.intp)
-        cuts = np.flatnonzero(walked[1:] != walked[:-1]) + 1
-        return np.concatenate([[0], cuts * stride, [len(self._queries)]])
-
-    def _polynomials(self, exact: Exact, chosen: Indices, scale: float) -> tuple[Floats, Floats]:
-        """Coefficients (powers of the stray, powers of the place, pieces), and which pieces converged."""
-        shares, to_chebyshev, to_powers = _chebyshev(self._pieces.nodes)
-        low, width = self._low[chosen, None], self._width[chosen, None]
-        first, last = self._radii[self._ends[:, chosen, None]]
-        nodes, radii = low + width * shares, first + (last - first) * shares
-        if self._varies:
-            stray = self._stray[chosen]
-            spread = np.abs(radii[..., None] + stray[:, None, None] * STRAYS)
-            samples = exact(nodes.repeat(len(STRAYS)), spread.ravel()).reshape(spread.shape)
-            terms = (samples @ FROM_STRAYS.T).transpose(2, 1, 0)
-        else:
-            terms = exact(nodes.ravel(), radii.ravel()).reshape(nodes.shape).T[None]
-        series = to_chebyshev @ terms
-        error = np.abs(series[:, -2:]).sum(axis=(0, 1))
-        coefficients = to_powers @ series
-        if self._varies:
-            error += np.abs(terms[-1]).max(axis=0) * 10 * stray / radii.min(axis=1)
-            coefficients /= stray ** np.arange(len(STRAYS))[:, None, None]
-        converged = error <= TOLERANCE * (scale + np.abs(series[0, 0]))
-        return coefficients, converged
-
-    def _evaluate(self, coefficients: Floats) -> Floats:
-        values = np.empty(len(self._queries))
-        for block in blocks(len(values), 8):
-            first, last = self._edges.searchsorted([block.start, block.stop - 1], "right")
-            counts = np.diff(self._edges[first - 1 : last + 1].clip(block.start, block.stop))
-            each = coefficients[..., first - 1 : last].repeat(counts, axis=-1)
-            terms = _horner(each.swapaxes(0, 1), self._places[block])
-            values[block] = terms[0] if len(terms) == 1 else _horner(terms, self._strays[block])
-        return values
+    def _coordinates(self, block: slice) -> tuple[Floats, Floats]:
+        """Each query's place from -1 to 1, and how far its radius is off the line between the ends."""
+        places = (self._queries[block] - self.low) * (2 / max(self.width, 1e-300)) - 1
+        return places, self._radii[block] - (self.radius + self.growth / 2) - places * (self.growth / 2)
 
 
-def _horner(coefficients: Floats, at: Floats) -> Floats:
-    """The polynomial with these coefficients, from the constant up. It overwrites the last of them."""
-    total = coefficients[-1]
-    for coefficient in coefficients[-2::-1]:
-        total *= at
-        total += coefficient
-    return total
+def interpolated(exact: Exact, queries: Floats, radii: Floats, grain: Grain, scale: float) -> Floats:
+    """`exact(queries, radii)`, to within a tiny share of `scale` or of the values themselves."""
+    values, missing = np.empty(len(queries)), np.ones(len(queries), bool)
+    parts = [slice(0, len(queries))]
+    for width in grain.width / np.array([1, 4, 16, 64]):
+        pieces = [
+            piece for part in parts for piece in _cut(part, queries, radii, grain._replace(width=width))
+        ]
+        if not pieces:
+            break
+        parts = []
+        for piece, coefficients in zip(pieces, _polynomials(exact, pieces, grain.nodes, scale), strict=True):
+            if coefficients is None:
+                parts.append(piece.part)
+            else:
+                piece.fill(values, coefficients)
+                missing[piece.part] = False
+    rest = np.flatnonzero(missing)
+    values[rest] = exact(queries[rest], radii[rest])
+    return values
+
+
+def _cut(part: slice, queries: Floats, radii: Floats, grain: Grain) -> Iterator[Piece]:
+    start = part.start
+    while start + grain.fewest_queries <= part.stop:
+        stop = min(int(queries.searchsorted(queries[start] + grain.width * radii[start], "right")), part.stop)
+        if stop - start >= grain.fewest_queries:
+            yield Piece(slice(start, stop), queries, radii)
+        start = max(stop, start + grain.fewest_queries // 2)
+
+
+def _polynomials(exact: Exact, pieces: list[Piece], nodes: int, scale: float) -> list[Floats | None]:
+    """Each piece's coefficients, or None if it has not converged."""
+    shares, to_chebyshev, to_powers = _chebyshev(nodes)
+    low, width, radius, growth, stray = np.array(
+        [(piece.low, piece.width, piece.radius, piece.growth, piece.stray) for piece in pieces]
+    ).T[..., None]
+    strays = STRAYS if stray.any() else np.zeros(1)
+    queries, radii = low + width * shares, radius + growth * shares
+    spread = np.abs(radii[..., None] + stray[..., None] * strays)
+    samples = exact(queries.repeat(len(strays)), spread.ravel()).reshape(spread.shape)
+    terms = np.linalg.inv(np.vander(strays, increasing=True)) @ samples.swapaxes(1, 2)
+    series = terms @ to_chebyshev.T
+    # The cubic term in the stray is left out. It is smaller than the square by about stray / radius.
+    cubic = (np.abs(terms[:, -1]) * 10 * stray / radii).max(axis=1)
+    error = np.abs(series[..., -2:]).sum(axis=(1, 2)) + cubic
+    converged = error <= TOLERANCE * (scale + np.abs(series[:, 0, 0]))
+    return [found if good else None for found, good in zip(series @ to_powers.T, converged, strict=True)]
 
 
 @cache

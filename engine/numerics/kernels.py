@@ -99,7 +99,7 @@ class Gaussian(Kernel):
         offset = windows.offset
         steepest = np.maximum(right - offset, offset - left)
         highest = self._exponents(offset.clip(left, right), offset, windows.lift)
-        gentle = (right - left) * (steepest + 2) <= 3 - np.minimum(highest, 0) / 4
+        gentle = (right - left) * (steepest + 2) <= 4.5 - np.minimum(highest, 0) / 2
         return gentle & (highest < OVERWHELMING) | (left == right)
 
     @staticmethod

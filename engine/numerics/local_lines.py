@@ -6,7 +6,8 @@ import numpy as np
 
 from engine.arrays import EPSILON, Floats, blocks
 from engine.model import Model
-from engine.numerics.interpolation import Interpolation, Pieces
+from engine.numerics.gaussian_series import series_sums
+from engine.numerics.interpolation import Grain, interpolated
 from engine.numerics.kernels import GAUSSIAN, TRICUBE, Compact, Kernel, Windows, nearest_row
 from engine.numerics.nearest_steps import nearest_means, nearest_shares
 from engine.numerics.running_sums import running_sums
@@ -17,11 +18,12 @@ from engine.parts import Neighbourhood
 from engine.progress import tracked
 
 # The kernels that are smooth enough for their curves to be interpolated.
-PIECES = {GAUSSIAN: Pieces(1.5, 13, 24), TRICUBE: Pieces(0.03, 6, 400)}
+GRAINS = {GAUSSIAN: Grain(1.5, 13, 400), TRICUBE: Grain(0.06, 9, 600)}
+FEW_QUERIES = 2_000
 QUERIES_AT_ONCE = 262_144
 # Up to these many rows, in one window or in all together, adding them one by one is the quickest way.
 SHORT_WINDOW = 768
-FEW_ROWS = 40_000
+FEW_ROWS = 32_000
 
 
 class Lines(NamedTuple):
@@ -37,15 +39,33 @@ class Smoother:
         self.rows, self.weights, self.fewest_rows = rows, weights, fewest_rows
         if weights is None:
             self.points = Points(rows.x, None, rows.y)
+        elif weights.all():
+            self.points = Points(rows.x, weights, weights * rows.y)
         else:
-            kept = slice(None) if weights.all() else weights > 0
-            self.points = Points(rows.x[kept], weights[kept], (weights * rows.y)[kept])
+            kept = np.flatnonzero(weights > 0)
+            x, mass, y = (column.take(kept) for column in (rows.x, weights, rows.y))
+            self.points = Points(x, mass, np.multiply(mass, y, out=y))
         self._tree: SummaryTree | None = None
 
     def windows(self, kernel: Kernel, queries: Floats, radii: Floats) -> Windows:
         # Radii beyond these limits give the same lines, and would overflow the sums.
         extent = self.rows.x[-1] - self.rows.x[0] or 1.0
         return kernel.windows(self.points.x, queries, radii.clip(max(extent * 1e-60, 1e-300), extent * 1e60))
+
+    def heights(self, kernel: Kernel, queries: Floats, radii: Floats, intercept: bool = True) -> Floats:
+        """At ascending queries, from the rows' level. Where there is no line, the nearest y stands in."""
+
+        def exact(queries: Floats, radii: Floats) -> Floats:
+            return self.lines(kernel, queries, radii, intercept).heights
+
+        with np.errstate(all="ignore"):
+            if kernel in GRAINS and len(queries) > FEW_QUERIES:
+                heights = interpolated(exact, queries, radii, GRAINS[kernel], self.rows.y_scale)
+            else:
+                heights = exact(queries, radii)
+        if not (found := np.isfinite(heights)).all():
+            heights[~found] = nearest_means(self.rows, queries[~found], 1)
+        return heights
 
     def lines(self, kernel: Kernel, queries: Floats, radii: Floats, intercept: bool = True) -> Lines:
         lines = Lines(np.empty(len(queries)), np.empty(len(queries)))
@@ -78,41 +98,15 @@ class Smoother:
         if isinstance(kernel, Compact):
             sums, done = running_sums(self.points, kernel, windows)
         else:
-            sums, done = np.empty((5, len(lengths))), np.zeros(len(lengths), bool)
+            sums, done = series_sums(self.points, windows)
         long = ~done & (lengths > SHORT_WINDOW)
         if lengths[long].sum() > 2 * len(self.points.x) + 8 * FEW_ROWS:
             self._tree = self._tree or SummaryTree(self.points)
             sums[:, long] = self._tree.sums(kernel, windows.pick(long))
             done |= long
-        sums[:, ~done] = direct_sums(self.points, kernel, windows.pick(~done))
+        if not done.all():
+            sums[:, ~done] = direct_sums(self.points, kernel, windows.pick(~done))
         return sums
-
-
-class Sweep:
-    """Ascending queries and their radii, laid out once for the heights of any Smoother's lines."""
-
-    def __init__(self, kernel: Kernel, queries: Floats, radius: Floats | float) -> None:
-        self._kernel, self._queries, self._radius = kernel, queries, radius
-        pieces = PIECES.get(kernel)
-        worthwhile = pieces and len(queries) >= 4 * pieces.fewest_queries
-        with np.errstate(all="ignore"):
-            self._layout = Interpolation(queries, radius, pieces) if pieces and worthwhile else None
-
-    def heights(self, smoother: Smoother, intercept: bool = True) -> Floats:
-        """Measured from the rows' level. Where there is no line, the y of the nearest x stands in."""
-
-        def exact(queries: Floats, radii: Floats) -> Floats:
-            return smoother.lines(self._kernel, queries, radii, intercept).heights
-
-        with np.errstate(all="ignore"):
-            if self._layout and len(self._queries) * len(smoother.rows.x) > FEW_ROWS:
-                heights = self._layout.values(exact, smoother.rows.y_scale)
-            else:
-                heights = exact(self._queries, np.broadcast_to(self._radius, self._queries.shape))
-        lacking = ~np.isfinite(heights)
-        if lacking.any():
-            heights[lacking] = nearest_means(smoother.rows, self._queries[lacking], 1)
-        return heights
 
 
 class LocalLines(Model, Neighbourhood):
@@ -182,12 +176,11 @@ class LocalLines(Model, Neighbourhood):
             return (1.5 - distance / min(self._kernel.outline, 2.5)).clip(0, 1)
 
     def _heights(self, queries: Floats) -> Floats:
-        radius = self._bandwidth if self._nearest is None else self._radii(queries)
-        return Sweep(self._kernel, queries, radius).heights(self._smoother, self._intercept)
+        return self._smoother.heights(self._kernel, queries, self._radii(queries), self._intercept)
 
     def _radii(self, queries: Floats) -> Floats:
         if self._nearest is None:
-            return np.full(len(queries), self._bandwidth)
+            return np.broadcast_to(self._bandwidth, queries.shape)
         radii = self._rows.nearest(queries, self._nearest)[1]
         if queries is self._rows.x:
             return radii

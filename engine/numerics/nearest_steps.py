@@ -22,11 +22,13 @@ class NearestSteps(Model, Neighbourhood):
 
     def curve(self, low: float, high: float, points: int) -> tuple[Floats, Floats]:
         """Both corners of every step, unless there are more steps than `points`."""
-        (first, last), _ = self.rows.nearest(np.array([low, max(low, high)], np.float64), self.count)
-        steps = self.rows.handovers(self.count, first, last)
-        steps = steps[np.diff(steps, prepend=low) > 0]
-        if len(steps) > points:
-            return super().curve(low, high, points)
+        handovers = self.rows.handovers(self.count)
+        steps = handovers[handovers.searchsorted(low, "right") : handovers.searchsorted(high)]
+        # A sample of the steps usually shows that they are too many.
+        for some in (steps[:: len(steps) // (2 * points) + 1], steps):
+            steps = np.concatenate([some[:1], some[1:][some[1:] > some[:-1]]])
+            if len(steps) > points:
+                return super().curve(low, high, points)
         edges = np.concatenate([[low], steps, [high]])
         return edges.repeat(2)[1:-1], self.predict((edges[:-1, None] + edges[1:, None]) / 2).repeat(2)
 

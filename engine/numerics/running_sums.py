@@ -25,7 +25,7 @@ def running_sums(points: Points, kernel: Compact, windows: Windows) -> tuple[Flo
     sums, done = np.zeros((5, len(lengths))), np.zeros(len(lengths), bool)
     powers = kernel.inner * kernel.outer + 3
     scales = np.frexp(lengths)[1] - 1
-    for scale in np.flatnonzero(np.bincount(scales[lengths >= SHORTEST_WINDOW])):
+    for scale in np.flatnonzero(np.bincount(scales[lengths >= SHORTEST_WINDOW])).tolist():
         members = np.flatnonzero(scales == scale)
         # Every window of at least 2 ** scale rows holds a multiple of that number.
         anchors = (windows.stop[members] - 1) >> scale << scale

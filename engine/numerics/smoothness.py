@@ -85,7 +85,7 @@ def _corrected_aic(rows: SortedRows, means: Floats, fits: Floats, freedom: Float
 
 def _bandwidth_of_lines(rows: SortedRows) -> float:
     count = len(rows.x)
-    groups = min(count, max(48, min(int(1.6 * count**0.5), 320)))
+    groups = min(count, max(48, min(int(1.6 * count**0.5), 256)))
     x, y = _grouped(rows, groups)
     width = _main_width(x)
     ladder = 0.5 * (1.1 / groups) ** RUNGS

@@ -1,7 +1,7 @@
 """The rows in the order of their one predictor, where every neighbourhood is a slice."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -31,6 +31,7 @@ class SortedRows:
     """A typical size of `y`, which outliers do not inflate."""
     totals: Floats
     """Running sums of `y` from 0, in one row, or in two where the second holds the first's rounding."""
+    _handovers: dict[int, Floats] = field(default_factory=dict)
 
     @classmethod
     def of(cls, data: Dataset) -> "SortedRows":
@@ -61,19 +62,26 @@ class SortedRows:
     def nearest(self, queries: Floats, count: int) -> tuple[Indices, Floats]:
         """For ascending queries: where the `count` nearest rows start, and the distance of the farthest."""
         x = self.x
+        handovers = self.handovers(count)
         starts, radii = np.empty(len(queries), np.intp), np.empty(len(queries))
-        for block in blocks(len(queries), 6):
+        for block in blocks(len(queries), 48):
             some = queries[block]
-            first, last = x.searchsorted(some[[0, -1]])
-            first = max(first - count, 0)
-            start = starts[block] = first + self.handovers(count, first, last).searchsorted(some)
+            first, last = handovers.searchsorted(some[[0, -1]])
+            start = starts[block] = first + handovers[first:last].searchsorted(some)
             np.maximum(some - x.take(start), x.take(start + (count - 1)) - some, out=radii[block])
         return starts, radii
 
-    def handovers(self, count: int, first: int, last: int) -> Floats:
-        """The x at which each row from `first` to `last` gives up its place among the `count` nearest."""
-        last = min(last, len(self.x) - count)
-        return (self.x[first:last] + self.x[first + count : last + count]) * 0.5
+    def handovers(self, count: int) -> Floats:
+        """The x at which each row gives up its place among the `count` nearest."""
+        handovers = self._handovers.get(count)
+        if handovers is None:
+            handovers = self.x[count:] + self.x[: len(self.x) - count]
+            handovers *= 0.5
+            if count > 2:
+                # Only the latest is kept: a slider would otherwise fill the memory.
+                self._handovers.clear()
+            self._handovers[count] = handovers
+        return handovers
 
     def unsorted(self, values: Floats) -> Floats:
         """One value a sorted row, put back in the Dataset's order."""
@@ -82,17 +90,44 @@ class SortedRows:
     def evaluate(self, function: Callable[[Floats], Floats], queries: Floats) -> Floats:
         """Applies a function that needs ascending queries to any `queries` (m, 1)."""
         if queries is self.source:
-            return self.unsorted(function(self.x))
+            return self.unsorted(without_repeats(function, self.x))
         if (queries[1:] >= queries[:-1]).all():
-            return function(queries[:, 0]) if len(queries) else np.empty(0)
+            return without_repeats(function, queries[:, 0]) if len(queries) else np.empty(0)
         order, ascending = _ascending(queries[:, 0])
-        return _scattered(function(ascending), order)
+        return _scattered(without_repeats(function, ascending), order)
+
+
+def without_repeats(function: Callable[..., Floats], queries: Floats, *others: Floats) -> Floats:
+    """`function(queries, *others)`, worked out only once for each run of equal queries."""
+    changes = queries[1:] != queries[:-1]
+    if np.count_nonzero(changes) >= 0.8 * len(changes):
+        return function(queries, *others)
+    firsts = np.flatnonzero(np.append(True, changes))
+    values = function(queries[firsts], *(other[firsts] for other in others))
+    return values.repeat(np.diff(firsts, append=len(queries)))
 
 
 def _ascending(values: Floats) -> tuple[Indices, Floats]:
-    order = values.argsort()
+    """`argsort` and the sorted values. Sorting keys that end in their row number is much the quicker."""
+    number_bits = (1 << len(values).bit_length()) - 1
+    with np.errstate(over="ignore"):
+        # Floats that are not negative have the order of their bits.
+        keys = (values - values.min()).view(np.int64)
+    for block in blocks(len(keys)):
+        keys[block] &= ~number_bits
+        keys[block] |= np.arange(block.start, block.stop)
+    keys.sort()
     checkpoint()
-    return order, values.take(order)
+    order = keys & number_bits
+    ascending = values.take(order)
+    if (ascending[1:] < ascending[:-1]).any():
+        # Some values differ only in the bits that the row numbers replaced.
+        keys -= order
+        alike = keys[1:] == keys[:-1]
+        unsure = np.flatnonzero(np.append(alike, False) | np.append(False, alike))
+        settled = unsure[ascending[unsure].argsort()]
+        order[unsure], ascending[unsure] = order[settled], ascending[settled]
+    return order, ascending
 
 
 def _scattered(values: Floats, order: Indices) -> Floats:
