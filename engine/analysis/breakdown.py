@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from engine.analysis.generate import check_contamination, contaminate
-from engine.analysis.refitting import Given, check_count, distance_of_refit
+from engine.analysis.refitting import Given, check_count, distance_of_refit, uncounted
 from engine.arrays import Bools, Floats
 from engine.dataset import Dataset
 from engine.errors import CannotFit
@@ -56,7 +56,8 @@ def breakdown(
     reasons: dict[str, str] = {}
     for name, method in chosen.items():
         try:
-            clean[name] = method.fit(data, methods[name])
+            with uncounted():
+                clean[name] = method.fit(data, methods[name])
         except CannotFit as reason:
             reasons[name] = str(reason)
     distances = {name: np.zeros((len(shares), repeats)) for name in clean}

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from engine.analysis.refitting import check_count, distance_of_refit, y_unit
+from engine.analysis.refitting import check_count, distance_of_refit, uncounted, y_unit
 from engine.arrays import Floats
 from engine.dataset import LARGEST_VALUE, Dataset
 from engine.errors import CannotFit
@@ -44,7 +44,8 @@ def influence_map(
     With several predictors, x runs along `predictor` and the others stay at their means.
     """
     chosen = method_named(method)
-    fit = chosen.fit(data, parameters)
+    with uncounted():
+        fit = chosen.fit(data, parameters)
     x, y = _centres(x_range, cells[0]), _centres(y_range, cells[1])
     if predictor not in range(data.width):
         raise CannotFit(f"predictor must be a position from 0 to {data.width - 1}, not {predictor!r}.")

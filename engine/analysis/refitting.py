@@ -1,7 +1,9 @@
 """What the analyses that fit a method again and again have in common."""
 
 import math
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from contextvars import copy_context
 
 import numpy as np
 
@@ -10,10 +12,19 @@ from engine.dataset import Dataset
 from engine.errors import CannotFit
 from engine.method import Method
 from engine.parameters import Parameter
+from engine.progress import checkpoint, watched
 from engine.result import Fit
 
 Given = Mapping[str, object]
 Number = int | float
+
+
+@contextmanager
+def uncounted() -> Iterator[None]:
+    """Work before the main loop can be cancelled, but must not run the progress bar to its end."""
+    outside = copy_context()
+    with watched(lambda done: outside.run(checkpoint)):
+        yield
 
 
 def distance(fit: Fit, other: Fit) -> float:

@@ -4,8 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from engine import describe
 from engine.analysis.refitting import squared_error
-from engine.arrays import EPSILON, Bools
+from engine.arrays import EPSILON, Bools, sample_rows
 from engine.dataset import Dataset
 from engine.errors import CannotFit
 from engine.numerics.linear import LinearModel
@@ -49,7 +50,7 @@ def score(fit: Fit, held_out: Dataset | None = None, planted: Bools | None = Non
         caught = int(np.count_nonzero(flagged & planted))
         missed, false_alarms = (int(np.count_nonzero(rows)) - caught for rows in (planted, flagged))
     return Scores(
-        rmse=_above(noise, fit.rmse),
+        rmse=describe.error(fit),
         median_error=_above(noise, _median_error(fit)),
         r_squared=fit.r_squared,
         inliers=None if fit.inliers is None else int(np.count_nonzero(fit.inliers)),
@@ -74,8 +75,14 @@ def robust_scale(fit: Fit) -> float:
 
 
 def rounding_noise(fit: Fit) -> float:
-    """A residual up to this size may be nothing but rounding."""
-    return EPSILON * (4 * abs(fit.data.y_mean) + 256 * fit.data.y_spread)
+    """A residual up to this size may be nothing but rounding. A few wild values do not raise it."""
+    fitted = fit.fitted[sample_rows(len(fit.data), 255)]
+    centre = np.median(fitted)
+    size = abs(centre) + 64 * np.quantile(np.abs(fitted - centre), 0.75, method="higher")
+    if isinstance(fit.model, LinearModel) and fit.model.basis.degree == 1:
+        # A distant origin rounds x, and the slope passes that on.
+        size += np.abs(fit.model.equation[1:] * fit.model.basis.centre).sum() / 4
+    return float(4 * EPSILON * size)
 
 
 def _median_error(fit: Fit) -> float:

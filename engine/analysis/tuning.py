@@ -7,7 +7,15 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
-from engine.analysis.refitting import Given, Number, check_count, others_than, squared_error, values_to_try
+from engine.analysis.refitting import (
+    Given,
+    Number,
+    check_count,
+    others_than,
+    squared_error,
+    uncounted,
+    values_to_try,
+)
 from engine.arrays import Floats, Indices
 from engine.dataset import Dataset
 from engine.errors import CannotFit
@@ -77,6 +85,7 @@ def tuning_refits(
     return _plan(method, data, parameter, values, folds, 0, fixed)[2].refits
 
 
+@uncounted()
 def _plan(
     name: str, data: Dataset, varied: str, values: object, folds: int | ArrayLike, seed: int, fixed: Given
 ) -> tuple[list[Number], Folds, Sweep]:

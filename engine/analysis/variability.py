@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from engine.analysis.generate import X_END, Recipe
-from engine.analysis.refitting import Given, Number, check_count, others_than, values_to_try
+from engine.analysis.refitting import Given, Number, check_count, others_than, uncounted, values_to_try
 from engine.arrays import Floats, Indices
 from engine.dataset import Dataset
 from engine.errors import CannotFit
@@ -29,8 +29,9 @@ def fan(method: str, data: Dataset, x: ArrayLike, /, count: int = FAN_SIZE, **pa
     """
     check_count("count", count)
     chosen = method_named(method)
-    fit = chosen.fit(data, parameters)
-    points = len(fit.predict(x))
+    with uncounted():
+        fit = chosen.fit(data, parameters)
+        points = len(fit.predict(x))
     given = _with_flexibility_held(chosen, parameters, fit)
     rng = np.random.default_rng(0)
     curves = []
@@ -119,6 +120,7 @@ def bias_variance_refits(values: int = VALUES, samples: int = SAMPLES) -> int:
     return values * samples
 
 
+@uncounted()
 def _plan(
     name: str, recipe: Recipe, varied: str, values: object, fixed: Given
 ) -> tuple[Method, Given, list[Number]]:

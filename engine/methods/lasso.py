@@ -1,5 +1,7 @@
 """The lasso: least squares with a price, or a limit, on the total size of the coefficients."""
 
+import math
+
 import numpy as np
 
 from engine.arrays import Floats
@@ -21,19 +23,17 @@ def compute(
 ) -> Fit:
     problem = Problem.of(data, degree, standardize)
     knots = problem.solver(LassoPath)
-    if budget is None:
-        if penalty is None:
-            penalty = float(np.clip(noise_penalty(problem), *_penalty_span(problem)))
-        (weights,) = knots.at_penalties(np.array([penalty]))
-        return problem.fit(data, weights, penalty=penalty, budget=float(np.abs(weights).sum()))
-
-    (weights,), (matching,) = knots.at_budgets(np.array([budget]))
+    if budget is not None:
+        (weights,), (matching,) = knots.at_budgets(np.array([budget]))
+        if penalty is None or math.isclose(penalty, matching):
+            return problem.fit(data, weights, penalty=float(matching), budget=budget)
     if penalty is None:
-        return problem.fit(data, weights, penalty=float(matching), budget=budget)
-    (by_penalty,) = knots.at_penalties(np.array([penalty]))
-    if np.abs(by_penalty - weights).sum() > 1e-6 * budget:
-        raise CannotFit(f"Give penalty or budget, not both: budget {budget:g} means penalty {matching:g}.")
-    return problem.fit(data, by_penalty, penalty=penalty, budget=budget)
+        penalty = float(np.clip(noise_penalty(problem), *_penalty_span(problem)))
+    (weights,) = knots.at_penalties(np.array([penalty]))
+    spent = float(np.abs(weights).sum())
+    if budget is not None and not math.isclose(budget, spent, rel_tol=1e-6):
+        raise CannotFit(f"Give penalty or budget, not both: penalty {penalty:g} means budget {spent:g}.")
+    return problem.fit(data, weights, penalty=penalty, budget=spent)
 
 
 def path(data: Dataset, settings: Settings) -> Path:

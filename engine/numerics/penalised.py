@@ -9,12 +9,13 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from engine.arrays import Floats
+from engine.arrays import EPSILON, Floats
 from engine.dataset import Dataset
 from engine.errors import CannotFit
-from engine.numerics.least_squares import solve, triangle
+from engine.numerics.least_squares import FLAT_NOTE, solve, triangle
 from engine.numerics.linear import Basis, LinearModel, term_names
 from engine.parameters import Settings
+from engine.progress import checkpoint
 from engine.result import Fit
 
 Solver = TypeVar("Solver")
@@ -36,6 +37,9 @@ class Problem:
         self.basis, self._change = _penalised_basis(basis, root, standardize)
         with np.errstate(all="ignore"):
             columns = root[:, :-1] @ self._change
+            if basis.degree > 1 and standardize:
+                # An even power of z is constant if x takes two values equally often.
+                columns = _with_constants_cleared(columns, _rounding_of(self.basis))
             lengths = np.linalg.norm(columns[1:, 1:], axis=0)
         if not lengths.max() < 1e145:
             raise CannotFit("The powers of x are too large to penalise: lower the degree or standardize.")
@@ -126,9 +130,11 @@ class Problem:
         # With the longest column first, small singular values keep their digits whatever the units.
         order = np.argsort(-lengths / self.units, kind="stable")
         left, singular, right = np.linalg.svd(self.terms[:, order])
-        rank = len(singular)
+        checkpoint()
+        # Anything smaller could not be squared.
+        rank = int((singular > 1e-145).sum())
         if not singular[-1] > CLEARLY_INDEPENDENT * singular[0]:
-            rank = min(solve(self.root_basis, root).rank - 1, int((singular > 1e-150).sum()))
+            rank = min(rank, self.rows - 1, solve(self.root_basis, root).rank - 1)
             if self.basis.degree > 1 and not self.standardize and rank:
                 alike = np.linalg.svdvals(self.terms / np.where(self.varies, lengths, 1))
                 if alike[rank - 1] < DUST * alike[0]:
@@ -145,18 +151,23 @@ class Problem:
         if self.rank == size:
             return ()
         if self.rank == 0:
-            return ("x does not vary, so the fit is flat.",)
+            return (FLAT_NOTE,)
         return (
             f"The terms are dependent: the rows settle only {self.rank + 1} of the {size + 1} coefficients, "
             "and the penalty chooses among the equally good fits.",
         )
 
 
-def _with_constants_cleared(root: Floats) -> Floats:
+def _rounding_of(basis: Basis) -> float:
+    """Dust in the powers of z, whose centre is only the nearest number to the mean of x."""
+    return min(DUST + 16 * EPSILON * float(abs(basis.centre[0]) / basis.scale[0]), 1e-3)
+
+
+def _with_constants_cleared(root: Floats, dust: float = DUST) -> Floats:
     """Scaling must not blow the rounding of a constant column up into a predictor."""
     centred = np.square(root[1:]).sum(axis=0)
     root = root.copy()
-    root[1:] *= centred > (DUST * root[0]) ** 2
+    root[1:, centred < (dust * root[0]) ** 2] = 0
     return root
 
 

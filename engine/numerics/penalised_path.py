@@ -92,7 +92,7 @@ class Path:
         return [best + side * gap @ right + along for side in (1, -1)]
 
     def _budget(self, weights: Floats) -> Floats:
-        return np.linalg.norm(weights, self._norm, axis=-1)
+        return (np.add if self._norm == 1 else np.hypot).reduce(np.abs(weights), axis=-1)
 
 
 def path_penalties(span: tuple[float, float], settings: Settings) -> Floats:

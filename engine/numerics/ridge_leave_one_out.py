@@ -18,6 +18,7 @@ from engine.progress import checkpoint, tracked
 # A row with more leverage than this, or with more of one term's variance, is really refitted.
 MOST_LEVERAGE = 0.9
 MOST_SHARE = 0.25
+SMALL_SHARE = 0.01
 # The series stops where a bound on its next term falls below this. The terms themselves are far smaller.
 TOLERANCE = 1e-7
 
@@ -40,7 +41,7 @@ def _test_rss(data: Dataset, problem: Problem, penalties: Floats) -> Floats:
     inverses = 1 / (problem.singular**2 + common[:, None])
     total = np.zeros(len(penalties))
     awkward: list[Indices] = []
-    for block in tracked(list(blocks(rows, 2 * max(len(problem.target), 16)))):
+    for block in tracked(list(blocks(rows, 2 * max(len(problem.target), 4)))):
         terms, y = problem.columns(data.x[block]), problem.centred(data.y[block])
         squares = np.square(terms @ problem.right.T)
         shares = np.square(terms) * (problem.standardize / (rows - 1))
@@ -49,7 +50,7 @@ def _test_rss(data: Dataset, problem: Problem, penalties: Floats) -> Floats:
         awkward.append(block.start + np.flatnonzero(~easy))
         terms, shares = terms[easy], shares[easy]
         residuals, room = y[easy] - weights @ terms.T, 1 - 1 / rows - inverses @ squares[easy].T
-        if problem.standardize:
+        if problem.standardize and problem.rank:
             _rescale(problem, terms, shares, common, weights, residuals, room)
         total += np.square(residuals / room).sum(axis=1)
     refitted = np.concatenate(awkward)
@@ -69,24 +70,27 @@ def _rescale(
     room: Floats,
 ) -> None:
     """Corrects `residuals` and `room` (penalties, rows) for H becoming H − penalty · diag(a row's shares)."""
-    right, squares = problem.right, problem.singular**2
     largest = shares.max(axis=1)
-    weakest = squares[-1] if problem.rank == len(problem.target) else 0.0
-    rotated = terms @ right.T
-    first, pushed = np.empty_like(terms), np.empty_like(terms)
+    # Single precision is twice as fast, and ample for so small a correction.
+    kind = np.float32 if largest.max(initial=0) < SMALL_SHARE else np.float64
+    squares, size = problem.singular**2, np.abs(weights).max(axis=1)
+    rotated, right = (terms @ problem.right.T).astype(kind), problem.right.astype(kind)
+    shares, first, pushed = shares.astype(kind), np.empty(terms.shape, kind), np.empty(terms.shape, kind)
     for number in np.flatnonzero(penalties):
         checkpoint()
-        penalty = penalties[number]
-        # Both carry the factor `penalty`, so that neither can underflow: first is penalty · H⁻¹z.
-        np.matmul(rotated, right * (penalty / (squares + penalty))[:, None], out=first)
-        step = np.multiply(shares, first, out=pushed)
-        residuals[number] -= step @ weights[number]
-        room[number] -= np.einsum("ij,ij->i", step, first) / penalty
-        ratio = largest * (penalty / (weakest + penalty))
-        bound, rows = largest * ratio, np.arange(len(terms))
-        while (more := bound > TOLERANCE).any():
-            rows, step = rows[more], step[more]
+        penalty, direction = penalties[number], (weights[number] / (size[number] or 1)).astype(kind)
+        # first is H⁻¹z over `gain`. With the sizes kept apart, no units can overflow single precision.
+        gain = 1 / (squares[-1] + penalty)
+        np.matmul(rotated, right / (gain * (squares + penalty)).astype(kind)[:, None], out=first)
+        contraction = largest * (penalty * gain if problem.rank == len(problem.target) else 1)
+        bound, step = largest * contraction, np.multiply(shares, first, out=pushed)
+        rows: Indices | slice = slice(None)
+        while True:
+            residuals[number, rows] -= penalty * gain * size[number] * (step @ direction)
+            room[number, rows] -= penalty * gain**2 * np.einsum("ij,ij->i", step, first[rows])
+            more = bound > TOLERANCE
+            if not more.any():
+                break
+            rows, step = np.arange(len(terms))[rows][more], step[more]
             step = shares[rows] * (step - (step @ right.T * (squares / (squares + penalty))) @ right)
-            residuals[number, rows] -= step @ weights[number]
-            room[number, rows] -= np.einsum("ij,ij->i", step, first[rows]) / penalty
-            bound = bound[more] * ratio[rows]
+            bound = bound[more] * contraction[rows]

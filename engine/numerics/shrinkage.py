@@ -24,18 +24,22 @@ def ridge_span(problem: Problem) -> tuple[float, float]:
 
 
 def likely_penalty(problem: Problem) -> float:
-    """Ridge's penalty, averaged on a log scale by the marginal likelihood of each value.
+    """Ridge's penalty, averaged on a log scale by how well each value is supported.
 
-    The likeliest value can jump when a point moves a little. The average cannot.
+    The best value can jump when a point moves a little, and the average cannot. Support is the mean of two
+    log scores: marginal likelihood tends to shrink too much, and generalised cross-validation too little.
     """
     low, high = np.log(ridge_span(problem))
-    logs = low + (high - low) * STEPS
-    kept = _share_left(problem, np.exp(logs)[:, None])
-    objective = problem.least_rss + kept @ problem.reach**2
-    if not (objective[0] > 0 and kept.all()):
+    logs, spare = low + (high - low) * STEPS, problem.rows - 1
+    left, squares = _share_left(problem, np.exp(logs)[:, None]), problem.reach**2
+    rss, objective = problem.least_rss + left**2 @ squares, problem.least_rss + left @ squares
+    if not (rss[0] > 0 and left.all() and problem.rank):
         return float(np.exp(low))
-    evidence = (np.log(kept).sum(axis=1) - (problem.rows - 1) * np.log(objective / objective[-1])) / 2
-    belief = np.exp(evidence - evidence.max())
+    likelihood = (np.log(left).sum(axis=1) - spare * np.log(objective / objective[-1])) / 2
+    validation = spare * (np.log(spare - problem.rank + left.sum(axis=1)) - np.log(rss / rss[-1]) / 2)
+    support = (likelihood + validation) / 2
+    # Without the degrees of freedom, the many penalties that flatten the fit would outvote the rest.
+    belief = np.exp(support - support.max()) * (1 - left).sum(axis=1)
     return float(np.exp(belief @ logs / belief.sum()))
 
 
