@@ -36,6 +36,9 @@ class Row:
         """A letter a cell: v for a number or date, t for text, m for a mark of no value, a space for none."""
         return "".join(map(_look, self.cells))
 
+    def of_look(self, wanted: str) -> list[str]:
+        return [cell for cell, look in zip(self.cells, self.looks, strict=True) if look == wanted]
+
     @property
     def reach(self) -> int:
         """The number of cells up to the last that is not empty."""

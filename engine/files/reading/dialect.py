@@ -14,7 +14,7 @@ from engine.files.reading.decoding import LONGEST_CELL_LINES, lines_of
 from engine.progress import checkpoint
 
 # Several numbers in one cell, which the wrong separator leaves behind.
-_RUN_TOGETHER = re.compile(r"[-+.\deE]*\d\.?(?:[\s,;|]+[-+.\deE]*\d\.?)+")
+_RUN_TOGETHER = re.compile(r"[-−+.,\deE]+(?: +[-−+.,\deE]+)+")
 _DATE_THEN_CLOCK = re.compile(r"(?<!\S)(\d{1,4}[-/.]\d\d?[-/.]\d{1,4} \d\d?:\d\d\S*)")
 
 
@@ -66,7 +66,7 @@ def find_dialect(sample: bytes, separator: str | None) -> Dialect:
 
 
 def _find_separator(sample: bytes) -> str:
-    """The first of tab, semicolon, bar, comma and space that gives tidy rows of values."""
+    """The first of tab, semicolon, bar, comma and space that divides the lines into values."""
     splits = {mark: _content(Dialect(mark), sample) for mark in "\t;|, " if mark.encode() in sample}
     data = {
         mark: [row for row in rows if len(row.cells) > 1 and "v" in row.looks]
@@ -80,8 +80,10 @@ def _find_separator(sample: bytes) -> str:
             return mark
     if "," in likely and _is_one_column_of_decimals(splits[","]):
         return "\t"
-    tidy = [mark for mark in likely if _is_tidy(data[mark], mark)]
-    return (tidy or likely or ["\t"])[0]
+    for mark in likely:
+        if not _spaces_do_better(mark, data[mark], data.get(" ", [])):
+            return mark
+    return "\t"
 
 
 def _content(dialect: Dialect, sample: bytes) -> list[Row]:
@@ -95,11 +97,11 @@ def _commonest_width(rows: Sequence[Row]) -> tuple[int, int]:
 
 
 def _has_header(rows: list[Row], data: list[Row]) -> bool:
+    """Whether a name for each column comes before the data."""
     width = _commonest_width(data)[0]
-    return any(
-        len(above.cells) == len(below.cells) == width and "v" not in above.looks and "v" in below.looks
-        for above, below in pairwise(rows)
-    )
+    start = next((row.line for row in data if len(row.cells) == width), 0)
+    above = [row for row in rows if row.line < start and len(row.cells) == width and "v" not in row.looks]
+    return bool(above) and not re.search(r"\d[\s;]+[-−]?\d", "\0".join(above[-1].cells))
 
 
 def _is_one_column_of_decimals(rows: list[Row]) -> bool:
@@ -108,20 +110,24 @@ def _is_one_column_of_decimals(rows: list[Row]) -> bool:
     return named and all(re.fullmatch(r"-?\d+(?:,\d+)?", ",".join(row.cells)) for row in rows[1:])
 
 
-def _is_tidy(data: list[Row], mark: str) -> bool:
-    def is_untidy(row: Row) -> bool:
-        if mark == "," and row.looks.count("v") < 2:
-            return True
-        # Between commas, "5 200" is the end of one decimal and the start of the next.
-        suspects = (
-            cell for cell, look in zip(row.cells, row.looks, strict=True) if look == "t" or mark == ","
-        )
-        return any(
-            re.search(r"[\s;|]" if mark == "," else "", cell) and _RUN_TOGETHER.fullmatch(cell[:60])
-            for cell in suspects
-        )
+def _spaces_do_better(mark: str, data: list[Row], spaced: list[Row]) -> bool:
+    """A comma may be a decimal mark, and a tab may be just one more kind of space."""
+    if mark == " ":
+        return False
+    spaced = [row for row in spaced if row.looks.count("v") > 1]
+    if mark == ",":
+        return 2 * len(spaced) > len(data) and _digits_read(spaced) > _digits_read(data)
+    alike = _commonest_width(spaced)[0] == _commonest_width(data)[0]
+    if alike and {row.line for row in data} < {row.line for row in spaced}:
+        return True
+    mashed = sum(any(_RUN_TOGETHER.fullmatch(cell[:60]) for cell in row.of_look("t")) for row in data)
+    return mark == "\t" and bool(spaced) and 2 * mashed > len(data)
 
-    return sum(map(is_untidy, data)) <= len(data) / 2
+
+def _digits_read(rows: list[Row]) -> int:
+    """Between commas, "5 200" is no number but the end of one decimal and the start of the next."""
+    cells = (cell for row in rows for cell in row.of_look("v") if not re.fullmatch(r"\d+ \d+", cell))
+    return sum(map(str.isdecimal, "".join(cells)))
 
 
 def _spacing(sample: bytes) -> Dialect:
@@ -161,12 +167,18 @@ def _is_even(rows: list[Row]) -> bool:
 
 
 def _blank_places(lines: list[str]) -> tuple[int, ...]:
-    """The last place of each gap that runs down through all the lines."""
+    """The last place of each gap that runs down through all the lines, but for those inside a name."""
     inked = np.zeros(max(map(len, lines), default=0), bool)
-    for line in lines:
+    for line in reversed(lines):
+        below_first = inked.copy()
         inked[: len(line)] |= np.frombuffer(line.encode("utf-32-le"), "<u4") != ord(" ")
-    starts = np.flatnonzero(~inked[:-1] & inked[1:])
-    return tuple(int(place) for place in starts if inked[:place].any())
+    edges = np.flatnonzero(np.diff(inked, prepend=False, append=False)).tolist()
+    words = [slice(*ends) for ends in zip(edges[::2], edges[1::2], strict=True)]
+    return tuple(
+        right.start - 1
+        for left, right in pairwise(words)
+        if right.start - left.stop > 1 or (below_first[left].any() and below_first[right].any())
+    )
 
 
 def _keeps_values(cut: list[Row], spaced: list[Row]) -> bool:

@@ -35,11 +35,13 @@ class Layout:
 
 def find_layout(rows: list[Row], header: int | None, separator: str | None, spaced: bool) -> Layout:
     content = [row for row in rows if row.reach and not row.is_comment and not row.is_rule]
+    if header and not any(row.line == header and row.reach for row in rows):
+        raise CannotRead(f"line {header} has no column names, so it cannot be the header.")
     shape = _Shape([row for row in content if row.line > (header or 0)], spaced)
     if header is None:
         heading = shape.heading(content) or shape.commented_heading(rows)
     else:
-        heading = _row_on(header, rows, shape) if header else None
+        heading = next((shape.uncommented(row) for row in rows if row.line == header), None)
     start = shape.first_row(content, heading) if header != 0 else shape.rows[0]
     data = [row for row in shape.rows if row.line >= start.line] or [start]
     names, remarks, row_names = _names(heading, data, separator, spaced)
@@ -112,6 +114,8 @@ class _Shape:
         if heading:
             below = [row for row in content if row.line > heading.line]
             rows = [row for row in below if "v" in self._looks(row) or "t" not in self._looks(row)]
+            # Dashes just below the header say that the columns have no units.
+            rows = [row for row in rows if not set(row.cells) <= {"", "-"}]
             if not rows:
                 raise CannotRead(f"it has no rows of data below the header on line {heading.line}.")
             return rows[0]
@@ -152,7 +156,7 @@ class _Shape:
             return False
         if filled < 2 and not (len(row.cells) == self.width <= 2 and row.reach == self.width):
             return False
-        values = [cell for cell, look in zip(row.cells, row.looks, strict=True) if look == "v"]
+        values = row.of_look("v")
         plausible = looks.count("t") > looks.count("v") or all(map(str.isdecimal, values))
         return "t" in looks and plausible and 2 * len(looks.replace(" ", "")) >= len(self.valued)
 
@@ -164,7 +168,7 @@ class _Shape:
 
     def _lists_years(self, row: Row) -> bool:
         def years(row: Row) -> list[str]:
-            values = [cell for cell, look in zip(row.cells, row.looks, strict=True) if look == "v"]
+            values = row.of_look("v")
             return values if all(map(_YEAR.fullmatch, values)) else []
 
         found, others = years(row), [other for other in self.rows if other.line > row.line]
@@ -177,13 +181,6 @@ class _Shape:
 def _is_units(row: Row) -> bool:
     cells = [cell for cell in row.cells if cell]
     return 2 * sum(bool(_UNIT.fullmatch(cell[:40])) or cell == "-" for cell in cells) > len(cells)
-
-
-def _row_on(line: int, rows: list[Row], shape: _Shape) -> Row:
-    for row in rows:
-        if row.line == line and row.reach:
-            return shape.uncommented(row)
-    raise CannotRead(f"line {line} has no column names, so it cannot be the header.")
 
 
 def _names(

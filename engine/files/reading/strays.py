@@ -139,7 +139,7 @@ class Strays:
                 total = above.sum(where=self.keep[:row] & np.isfinite(above))
                 if not abs(total - values[row]) <= 1e-9 * abs(total):
                     return False
-            matches += total != 0 and np.count_nonzero(above[self.keep[:row]]) > 2
+            matches += bool(total != 0 and np.count_nonzero(above[self.keep[:row]]) > 2)
         cells = self._cells(row)
         called = any(re.search(rf"(?i)\b(?:{_TOTAL})\b", cell) for cell in cells)
         if called or not cells[0] or len(given) < len(numbers):

@@ -76,7 +76,7 @@ def _from_line(blocks: list[bytes], line: int) -> list[bytes]:
 
 def _plain_columns(data: list[Row], layout: Layout, options: ReadOptions) -> list[int]:
     """The columns that start with bare numbers, unless something hints that points may mark thousands."""
-    values = (cell for row in data for cell, look in zip(row.cells, row.looks, strict=True) if look == "v")
+    values = (cell for row in data for cell in row.of_look("v"))
     if options.separator == ";" or options.decimal == "," or any("," in cell for cell in values):
         return []
     whole = [row.cells for row in data if len(row.cells) >= len(layout.names)]
