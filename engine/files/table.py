@@ -220,4 +220,4 @@ def as_fitted(column: Column, log: bool) -> Column:
 
 
 def _folded(name: str) -> str:
-    return " ".join(unicodedata.normalize("NFKC", name).casefold().split())
+    return " ".join(unicodedata.normalize("NFKC", name).casefold().lstrip("# ").split())

@@ -32,7 +32,10 @@ def random_file(rng):
         columns.append(cells)
         expected.append(values)
     if rng.random() < 0.3:
-        days, layout = [datetime(2021, 1, 25, tzinfo=UTC) + timedelta(3 * row) for row in range(count)], rng.choice(DATE_LAYOUTS)
+        days, layout = (
+            [datetime(2021, 1, 25, tzinfo=UTC) + timedelta(3 * row) for row in range(count)],
+            rng.choice(DATE_LAYOUTS),
+        )
         columns.insert(0, [day.strftime(layout) for day in days])
         expected.insert(0, [day.timestamp() for day in days])
     if labelled := rng.random() < 0.5:
@@ -40,14 +43,18 @@ def random_file(rng):
     quote_all, trailing = rng.random() < 0.2, separator * (rng.random() < 0.2)
 
     def line(cells):
-        quoted = ['"' + c.replace('"', '""') + '"' if quote_all or separator in c or '"' in c else c for c in cells]
+        quoted = [
+            '"' + c.replace('"', '""') + '"' if quote_all or separator in c or '"' in c else c for c in cells
+        ]
         return separator.join(quoted) + trailing
 
     above = rng.choice([[], [], ["# made in 2020", "#"], ["Résultats", ""], ["", ""]])
     if rng.random() < 0.8:
         above = [*above, line([f"größe{at}" for at in range(len(columns))])]
         above += [line(["(kg)"] * len(columns))] * (rng.random() < 0.2)
-    below = rng.choice([[], [], ["", "Source: our own"], [line(["Total", *["12"] * (len(columns) - 1)])] * labelled])
+    below = rng.choice(
+        [[], [], ["", "Source: our own"], [line(["Total", *["12"] * (len(columns) - 1)])] * labelled]
+    )
     lines = [*above, *map(line, zip(*columns, strict=True)), *below]
     end = rng.choice(["\n", "\r\n", "\r"])
     content = (end.join(lines) + end * rng.randint(0, 2)).encode(encoding)

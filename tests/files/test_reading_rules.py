@@ -30,8 +30,16 @@ CASES = {
     "spaces and decimal commas": ("1 3,5\n2 5,0\n4 9,25\n", UNNAMED, None),
     "quoted words": ('name x y\n"a b" 1 3.5\n"c 7" 2 5\nd 4 9.25\n', XY, None),
     "aligned words": ("city      x  y\nNew York  1  3.5\nRome      2  5\nArea 51   4  9.25\n", XY, None),
-    "aligned names": ("Body mass  Brain\n        1    3.5\n        2    5\n", {"Body mass": [1, 2], "Brain": [3.5, 5]}, None),
-    "aligned gap": ("a  b  c\n1  2  3\n4     6\n7  8  9\n", {"a": [1, 4, 7], "b": [2, nan, 8], "c": [3, 6, 9]}, None),
+    "aligned names": (
+        "Body mass  Brain\n        1    3.5\n        2    5\n",
+        {"Body mass": [1, 2], "Brain": [3.5, 5]},
+        None,
+    ),
+    "aligned gap": (
+        "a  b  c\n1  2  3\n4     6\n7  8  9\n",
+        {"a": [1, 4, 7], "b": [2, nan, 8], "c": [3, 6, 9]},
+        None,
+    ),
     "unaligned gap": ("x y\n1 3.5\n33\n2 5\n4 9.25\n", XY, "line 3"),
     "title": ("Trial 7, in 2020\n\nx,y\n" + ROWS, XY, "line 1"),
     "title as wide as the table": ("My data\nx y\n1 3.5\n2 5\n4 9.25\n", XY, "line 1"),
@@ -47,7 +55,11 @@ CASES = {
     "group names": (",Measured,\n" + NAMED_ROWS, XY, "line 1"),
     "repeated header": ("x,y\n1,3.5\nx,y\n2,5\n4,9.25\n", XY, "line 3"),
     "header one short": ("x\ty\na\t1\t3.5\nb\t2\t5\nc\t4\t9.25\n", XY, "name the rows"),
-    "years as names": ("land,2000,2010\na,1,3.5\nb,2,5\nc,4,9.25\n", {"2000": XY["x"], "2010": XY["y"]}, "Line 1"),
+    "years as names": (
+        "land,2000,2010\na,1,3.5\nb,2,5\nc,4,9.25\n",
+        {"2000": XY["x"], "2010": XY["y"]},
+        "Line 1",
+    ),
     "repeated names": ("x,x\n" + ROWS, {"x": XY["x"], "x (2)": XY["y"]}, None),
     "footer": (NAMED_ROWS + "\nSource: a, b, c, d\nn = 3\n", XY, "lines 6, 7"),
     "total": (NAMED_ROWS + "Total,41.5,97\n", XY, "line 5"),
@@ -63,39 +75,60 @@ CASES = {
     "inch marks": ('name,x,y\n5" a,1,3.5\nb,2,5\n7" c,4,9.25\n', XY, None),
     "ditto marks": ('x,y,name\n1,3.5,"\n2,5,"\n4,9.25,c\n', XY, None),
     "unclosed quote": (NAMED_ROWS.replace("a,1", '"a,1'), XY, None),
-    "missing marks": ("x,y\n1,NA\n#N/A,5\n?,-\n4,inf\n", {"x": [1, nan, nan, 4], "y": [nan, 5, nan, nan]}, None),
+    "missing marks": (
+        "x,y\n1,NA\n#N/A,5\n?,-\n4,inf\n",
+        {"x": [1, nan, nan, 4], "y": [nan, 5, nan, nan]},
+        None,
+    ),
     "missing in the first row": ("NA,3.5\n2,5\n", {"column 1": [nan, 2], "column 2": [3.5, 5]}, None),
     "typo": ("x,y\n1,3.5\n2,5o\n4,9.25\n", XY | {"y": [3.5, nan, 9.25]}, "line 3"),
     "typo in the first row": ("x,y\nl,3.5\n2,5\n4,9.25\n", XY | {"x": [nan, 2, 4]}, "line 2"),
+    "mostly text": ("x,y,z\n1,3.5,<1\n2,5,2\n4,9.25,<1\n", XY, '"z" is read as text'),
+    "dashes for units": ("x,y\n-,-\n" + ROWS, XY, "line 2"),
     "overflow": ("x,y\n1,3.5\n2,1e999\n4,9.25\n", XY | {"y": [3.5, nan, 9.25]}, "line 3"),
     "decimal comma by column": ("a;b\n0,125;2,5\n1,250;3,75\n", {"a": [0.125, 1.25], "b": [2.5, 3.75]}, None),
     "a mark for each column": ("x;y\n1.5;2,5\n2.25;3,75\n", {"x": [1.5, 2.25], "y": [2.5, 3.75]}, None),
     "two marks in a column": ("x;y\n1;3,5\n2;5.5\n4;9,25\n", XY | {"y": [3.5, nan, 9.25]}, "line 3"),
-    "thousands": ("a\tb\tc\td\n1,234.5\t1.234,5\t1\u202f234,5\t1'234\n12,34,567\t2.000\t7\t8\n",
-                  {"a": [1234.5, 1234567], "b": [1234.5, 2000], "c": [1234.5, 7], "d": [1234, 8]}, None),
-    "doubtful commas": ("x\ty\n1\t1,234\n2\t5,678\n", {"x": [1, 2], "y": [1234, 5678]}, "read as 1234 because"),
+    "thousands": (
+        "a\tb\tc\td\n1,234.5\t1.234,5\t1\u202f234,5\t1'234\n12,34,567\t2.000\t7\t8\n",
+        {"a": [1234.5, 1234567], "b": [1234.5, 2000], "c": [1234.5, 7], "d": [1234, 8]},
+        None,
+    ),
+    "doubtful commas": (
+        "x\ty\n1\t1,234\n2\t5,678\n",
+        {"x": [1, 2], "y": [1234, 5678]},
+        "read as 1234 because",
+    ),
     "doubtful commas, semicolons": ("x;y\n1;1,234\n2;5,678\n", {"x": [1, 2], "y": [1.234, 5.678]}, "because"),
     "doubtful points": ("x;y\n1,5;1.234\n2;5.678\n", {"x": [1.5, 2], "y": [1234, 5678]}, "because"),
     "three decimals": ("x\ty\n1\t1.234\n2\t5.678\n", {"x": [1, 2], "y": [1.234, 5.678]}, None),
     "one column of decimals": ("x\n1,5\n2,25\n", {"x": [1.5, 2.25]}, None),
     "signs": ("x,y\n−1,+.5\n–2e−1,１２\n3.,1D+02\n", {"x": [-1, -0.2, 3], "y": [0.5, 12, 100]}, None),
     "accountants": ("x,y\n(1.5),2-\n2,3\n", {"x": [-1.5, 2], "y": [-2, 3]}, "negative"),
-    "money and percent": ('x,y\n"$1,200.50",5%\n-$3,7.5 %\n', {"x": [1200.5, -3], "y": [5, 7.5]}, "without its %"),
+    "money and percent": (
+        'x,y\n"$1,200.50",5%\n-$3,7.5 %\n',
+        {"x": [1200.5, -3], "y": [5, 7.5]},
+        "without its %",
+    ),
     "placeholder": ("x,y\n1,3.5\n2,-999\n4,9.25\n", XY | {"y": [3.5, -999, 9.25]}, "line 3"),
-}  # fmt: skip
+}
 
 
 @pytest.mark.parametrize(("text", "expected", "noted"), CASES.values(), ids=CASES)
 def test_rule(text, expected, noted):
     table = engine.read_text(text)
-    np.testing.assert_equal({c.name: c.values.tolist() for c in table.columns if c.kind is Kind.NUMBER}, expected)
+    np.testing.assert_equal(
+        {c.name: c.values.tolist() for c in table.columns if c.kind is Kind.NUMBER}, expected
+    )
     assert table.notes == () if noted is None else noted in " ".join(table.notes)
 
 
 @pytest.mark.parametrize(("text", "expected", "noted"), CASES.values(), ids=CASES)
 def test_the_options_that_were_found_give_the_same_table(text, expected, noted):
     table = engine.read_text(text, **vars(engine.read_text(text).source.options))
-    np.testing.assert_equal({c.name: c.values.tolist() for c in table.columns if c.kind is Kind.NUMBER}, expected)
+    np.testing.assert_equal(
+        {c.name: c.values.tolist() for c in table.columns if c.kind is Kind.NUMBER}, expected
+    )
 
 
 @pytest.mark.parametrize(

@@ -10,11 +10,11 @@ from engine.arrays import Indices, frozen
 from engine.describe import number
 from engine.errors import CannotRead
 from engine.files.options import ReadOptions
-from engine.files.reading.cells import PADDING
 from engine.files.reading.columns import Reading, read_columns
 from engine.files.reading.grid import Grid, as_array
 from engine.files.reading.layout import Layout
 from engine.files.reading.numbers import placeholder
+from engine.files.reading.parsing import PADDING
 from engine.files.reading.strays import Strays
 from engine.files.table import Column, Kind, Source, Table
 from engine.files.wording import FORMULA_START, quoted, unique_names

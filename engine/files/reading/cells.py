@@ -7,13 +7,12 @@ from functools import cached_property
 from engine.files.reading.dates import DATE_LIKE
 from engine.files.reading.numbers import NUMBER_LIKE
 
-PADDING = " \t\r\n\0\xa0\u2009\u202f\u3000\u200b\ufeff"
 VALUE = f"^(?:{NUMBER_LIKE}|{DATE_LIKE})$"
 MISSING = (
     r"(?i)^(?:|[-–—−.?*_/…:]+|<?n[./]?[ad]\.?>?|[+-]?nan|nat|null|nil|none|missing|unknown|no data|\\N|k\.a\."
     r"|[+-]?inf(?:inity)?|#(?:n/a|nv|div/0!|value!|ref!|num!|name\?|null!|#+))$"
 )
-COMMENT = r"^(?:#|//|%[ %])"
+COMMENT = r"(?:#|//|%[ %])"
 # Such as "#12" or "#ff8800", which may be a row's name.
 HASH_LABEL = r"^#\w+$"
 

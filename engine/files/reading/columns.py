@@ -8,7 +8,7 @@ import polars as pl
 from engine.arrays import Floats, Indices, sample_rows
 from engine.describe import number
 from engine.files.options import ReadOptions
-from engine.files.reading.cells import MISSING, PADDING, VALUE
+from engine.files.reading.cells import MISSING, VALUE
 from engine.files.reading.dates import DATE_LIKE, as_times
 from engine.files.reading.numbers import (
     ACCOUNTANTS_MINUS,
@@ -20,8 +20,9 @@ from engine.files.reading.numbers import (
     evidence_in,
     units_in,
 )
-from engine.files.reading.parsing import BLOCK_ROWS
+from engine.files.reading.parsing import BLOCK_ROWS, PADDING
 from engine.files.table import Kind
+from engine.files.wording import quoted
 from engine.progress import checkpoint, tracked
 
 SAMPLE_ROWS = 1000
@@ -60,6 +61,7 @@ def read_columns(cells: pl.DataFrame, valued: list[int], options: ReadOptions) -
             reading = Reading(column, Kind.TIME, times.values, None, times.order, list(times.remarks))
         if kinds[at] is Kind.TEXT or np.isnan(reading.values).all():
             reading = Reading(column, Kind.TEXT, np.broadcast_to(np.nan, len(column)))
+            reading.remarks = _why_text(samples[at].cast(pl.String))
         elif column.dtype == pl.String:
             gaps = np.flatnonzero(np.isnan(reading.values))
             reading.unread = gaps[_is_present(column.gather(gaps)).to_numpy()]
@@ -97,6 +99,15 @@ def _kind(sample: pl.Series) -> Kind:
         if 2 * sample.str.contains(f"^(?:{pattern})$").sum() >= max(len(sample), 1):
             return kind
     return Kind.TEXT
+
+
+def _why_text(sample: pl.Series) -> list[str]:
+    """Speaks up for a column that was probably meant as numbers."""
+    nearly = sample.str.contains(rf"^[<>~≤≥]? ?(?:{NUMBER_LIKE})(?: ?°.?| \D{{1,4}})?$")
+    others = sample.filter(~sample.str.contains(f"^(?:{NUMBER_LIKE})$"))
+    if others.is_empty() or 3 * nearly.sum() < len(sample):
+        return []
+    return [f"is read as text, because most of its cells, such as {quoted(others[0])}, are not numbers"]
 
 
 def _evidence(cells: pl.Series, sample: pl.Series) -> Evidence:

@@ -8,7 +8,7 @@ import numpy as np
 import polars as pl
 
 from engine.arrays import Floats
-from engine.files.reading.parsing import parsed
+from engine.files.reading.parsing import PADDING, parsed
 
 _MONTHS = "january february march april may june july august september october november december"
 _PARTS = {
@@ -69,7 +69,7 @@ class Times:
 
 def as_times(cells: pl.Series, order: str | None, continental: bool) -> Times:
     """`continental` says that the file has semicolons or decimal commas."""
-    cells = cells.str.strip_chars()
+    cells = cells.str.strip_chars(PADDING)
     examples = _one_of_each_shape(cells)
     layouts = {name: _layouts(examples, days) for name, days in _DAYS_BY_ORDER.items()}
     clear = _layouts(examples, _CLEAR_DAYS) + _matching(examples, _MONTHS_ALONE)
@@ -137,6 +137,8 @@ def _read(cells: pl.Series, layouts: list[str]) -> Floats:
 
 
 def _seconds(cells: pl.Series, layout: str) -> pl.Series:
-    moments = cells.str.to_datetime(layout, time_unit="us", strict=False, cache=False)
-    seconds = pl.Series(moments.dt.epoch("us").to_numpy() / 1e6, nan_to_null=True)
-    return seconds.set(~cells.str.contains(f"^{_pattern(layout)}$").fill_null(False), None)
+    # polars has a quicker parser for layouts of fixed length.
+    quick = layout if cells.str.contains(".", literal=True).any() else layout.replace("%.f", "")
+    moments = pl.first().str.to_datetime(quick, time_unit="us", strict=False, cache=False)
+    fitting = pl.when(pl.first().str.contains(f"^{_pattern(layout)}$")).then(moments.dt.epoch("us"))
+    return pl.Series(cells.to_frame().select(fitting).to_series().to_numpy() / 1e6, nan_to_null=True)

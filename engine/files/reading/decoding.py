@@ -25,7 +25,7 @@ def encoding_of(chunks: list[bytes]) -> str:
     found = chardet.detect(evidence, include_encodings=DETECTED_ENCODINGS, compat_names=False)["encoding"]
     if found is None:
         raise CannotRead("it holds binary data, not text or a workbook.")
-    return "utf-8" if found in ("ascii", "utf-8-sig") else codecs.lookup(found).name
+    return "utf-8" if found == "utf-8-sig" else codecs.lookup(found).name
 
 
 def as_utf8(chunks: Iterable[bytes], encoding: str) -> Iterator[bytes]:
@@ -34,8 +34,7 @@ def as_utf8(chunks: Iterable[bytes], encoding: str) -> Iterator[bytes]:
         b"0000".decode(encoding, "replace")  # Refuses codecs that are not for text.
         decoder = codecs.getincrementaldecoder(encoding)("replace")
         for chunk in chunks:
-            unchanged = encoding == "utf-8" and chunk.isascii() and not decoder.getstate()[0]
-            yield chunk if unchanged else decoder.decode(chunk).encode(errors="replace")
+            yield decoder.decode(chunk).encode(errors="replace")
         yield decoder.decode(b"", final=True).encode(errors="replace")
     except (LookupError, ValueError) as error:
         raise CannotRead(f"it cannot be decoded as {encoding!r}: choose another encoding.") from error

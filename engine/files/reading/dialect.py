@@ -9,8 +9,9 @@ from itertools import groupby, pairwise
 
 import numpy as np
 
-from engine.files.reading.cells import PADDING, Row
+from engine.files.reading.cells import Row
 from engine.files.reading.decoding import LONGEST_CELL_LINES, lines_of
+from engine.files.reading.parsing import PADDING
 from engine.progress import checkpoint
 
 # Several numbers in one cell, which the wrong separator leaves behind.
@@ -101,7 +102,7 @@ def _has_header(rows: list[Row], data: list[Row]) -> bool:
     width = _commonest_width(data)[0]
     start = next((row.line for row in data if len(row.cells) == width), 0)
     above = [row for row in rows if row.line < start and len(row.cells) == width and "v" not in row.looks]
-    return bool(above) and not re.search(r"\d[\s;]+[-−]?\d", "\0".join(above[-1].cells))
+    return bool(above) and not re.search(r'\d[\s;"]+[-−]?\d', "\0".join(above[-1].cells))
 
 
 def _is_one_column_of_decimals(rows: list[Row]) -> bool:

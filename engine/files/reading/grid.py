@@ -69,8 +69,7 @@ class Splitter:
     def _all_plain(self, blocks: list[bytes], spans: list[range], plain: list[int]) -> list[Grid] | None:
         """Spares a clean file the text of its numbers. Starts at the end, where a footer would spoil it."""
         parts = []
-        for at in reversed(range(len(blocks))):
-            checkpoint()
+        for at in tracked(range(len(blocks))[::-1]):
             if (part := self._regular(blocks[at], spans[at], plain)) is None:
                 return None
             parts.append(part)

@@ -6,7 +6,8 @@ from dataclasses import dataclass
 from statistics import median_low
 
 from engine.errors import CannotRead
-from engine.files.reading.cells import PADDING, Row
+from engine.files.reading.cells import Row
+from engine.files.reading.parsing import PADDING
 from engine.files.wording import places, quoted
 
 MOST_COLUMNS = 10_000

@@ -1,7 +1,6 @@
 """Numbers as people write them. The decimal mark is decided for a whole column, never for a cell."""
 
 import re
-from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
 
@@ -9,7 +8,7 @@ import numpy as np
 import polars as pl
 
 from engine.arrays import Floats
-from engine.files.reading.parsing import parsed
+from engine.files.reading.parsing import PADDING, parsed
 
 MARK_NAMES = {".": "point", ",": "comma"}
 UNITS = "$€£¥₹%"
@@ -86,12 +85,7 @@ def decimal_mark(evidence: Evidence, others: set[str], separator: str | None) ->
 
 def as_numbers(cells: pl.Series, decimal: str) -> Floats:
     """NaN where a cell is no number with this mark. Each slower reading sees only what is still unread."""
-    readings: Sequence[Callable[[pl.Series], pl.Series]] = (
-        partial(_bare, decimal=decimal),
-        partial(_grouped, decimal=decimal),
-        lambda rest: _grouped(_plain(rest), decimal),
-    )
-    return parsed(cells, readings)
+    return parsed(cells, [partial(reading, decimal=decimal) for reading in (_bare, _grouped, _decorated)])
 
 
 def units_in(cells: pl.Series) -> list[str]:
@@ -116,13 +110,20 @@ def _bare(cells: pl.Series, decimal: str) -> pl.Series:
 
 
 def _grouped(cells: pl.Series, decimal: str) -> pl.Series:
-    marks = dict.fromkeys(" '.,", "") | {decimal: "."}
-    cells = cells.str.strip_chars()
-    numbers = cells.str.replace_many(marks).cast(pl.Float64, strict=False)
-    return numbers.set(~cells.str.contains(_VALID[decimal]), None)
+    """The usual thousands mark alone, since dropping one known letter is quick."""
+    thousands = ",.".replace(decimal, "")
+    digits = cells.str.replace_all(thousands, "", literal=True)
+    digits = digits if decimal == "." else digits.str.replace(",", ".", literal=True)
+    return digits.cast(pl.Float64, strict=False).set(~cells.str.contains(_VALID[decimal]), None)
+
+
+def _decorated(cells: pl.Series, decimal: str) -> pl.Series:
+    cells = _plain(cells)
+    digits = cells.str.replace_many(dict.fromkeys(" '.,", "") | {decimal: "."})
+    return digits.cast(pl.Float64, strict=False).set(~cells.str.contains(_VALID[decimal]), None)
 
 
 def _plain(cells: pl.Series) -> pl.Series:
     """With ASCII digits and signs, no unit, and any minus in front."""
-    cells = cells.str.replace_many(PLAIN_FORMS).str.replace(f" ?{_UNIT} ?", "").str.strip_chars(" \t\0\u200b")
+    cells = cells.str.replace_many(PLAIN_FORMS).str.replace(f" ?{_UNIT} ?", "").str.strip_chars(PADDING)
     return cells.str.replace(ACCOUNTANTS_MINUS, "-${1}${2}").str.replace(r"^([-+]) ", "${1}")

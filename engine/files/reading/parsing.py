@@ -9,6 +9,7 @@ from engine.arrays import Floats
 from engine.progress import checkpoint
 
 BLOCK_ROWS = 250_000
+PADDING = " \t\r\n\0\xa0\u2009\u202f\u3000\u200b\ufeff"
 
 
 def parsed(cells: pl.Series, readings: Sequence[Callable[[pl.Series], pl.Series]]) -> Floats:

@@ -67,7 +67,11 @@ def _from_chunks(chunks: list[bytes], options: ReadOptions) -> Table:
     if options.sheet is not None:
         raise CannotRead("it is text, not a workbook, so it has no sheet to choose.")
     encoding = options.encoding or decoding.encoding_of(chunks)
-    blocks = decoding.whole_lines(decoding.as_utf8(_drained(chunks), encoding))
+    # Every byte of it has been seen to be ASCII, so there is nothing to decode.
+    if encoding == "ascii" and not options.encoding:
+        encoding, blocks = "utf-8", decoding.whole_lines(_drained(chunks))
+    else:
+        blocks = decoding.whole_lines(decoding.as_utf8(_drained(chunks), encoding))
     table = from_blocks(blocks, replace(options, encoding=encoding))
     if options.encoding or encoding.startswith("utf"):
         return table

@@ -7,9 +7,10 @@ import numpy as np
 import polars as pl
 
 from engine.arrays import Bools, Indices
-from engine.files.reading.cells import COMMENT, HASH_LABEL, MISSING, PADDING
+from engine.files.reading.cells import COMMENT, HASH_LABEL, MISSING
 from engine.files.reading.columns import Reading
 from engine.files.reading.grid import Grid, as_array
+from engine.files.reading.parsing import PADDING
 from engine.files.table import Kind
 from engine.files.wording import places, quoted
 from engine.progress import checkpoint
@@ -68,12 +69,13 @@ class Strays:
             self.notes.append(sentence.format(self.where(rows)))
 
     def _first_cells(self, pattern: str) -> Indices:
-        """The rows whose first cell is text that matches."""
-        first = self.columns[0]
+        """The rows whose first cell is text that starts with the pattern."""
+        first, pattern = self.columns[0], rf"(?i)^ *{pattern}"
         if first.kind is Kind.TEXT:
-            return _rows_where(first.cells.cast(pl.String).str.strip_chars_start().str.contains(pattern))
-        cells = first.cells.gather(first.unread).cast(pl.String)
-        return first.unread[_rows_where(cells.str.strip_chars_start().str.contains(pattern))]
+            return _rows_where(first.cells.cast(pl.String).str.contains(pattern))
+        return first.unread[
+            _rows_where(first.cells.gather(first.unread).cast(pl.String).str.contains(pattern))
+        ]
 
     def _comments(self) -> Indices:
         rows = self._first_cells(COMMENT)
@@ -102,7 +104,7 @@ class Strays:
 
     def _subtotals(self) -> Indices:
         """Rows called a total, unless so many are that it must be a category."""
-        rows = self._first_cells(f"(?i)^(?:{_TOTAL}){_ENDING}")
+        rows = self._first_cells(f"(?:{_TOTAL}){_ENDING}")
         return rows if len(rows) <= max(1, len(self.keep) / 3) else rows[:0]
 
     def _summary(self) -> Indices:
@@ -136,7 +138,8 @@ class Strays:
         for values in given:
             above = values[:row]
             with np.errstate(all="ignore"):
-                total = above.sum(where=self.keep[:row] & np.isfinite(above))
+                total = above.sum() if self.keep[:row].all() else np.nan
+                total = np.nansum(above[self.keep[:row]]) if np.isnan(total) else total
                 if not abs(total - values[row]) <= 1e-9 * abs(total):
                     return False
             matches += bool(total != 0 and np.count_nonzero(above[self.keep[:row]]) > 2)

@@ -13,9 +13,10 @@ from engine.files.reading.grid import Splitter
 from engine.files.reading.layout import Layout, find_layout
 from engine.files.table import Table
 from engine.files.wording import places
+from engine.progress import tracked
 
 PREVIEW_LINES, PREVIEW_LETTERS = 40, 1000
-SAMPLE_LINES, FEWEST_SAMPLE_LINES, SAMPLE_BYTES = 200, 12, 200_000
+SAMPLE_LINES, FEWEST_SAMPLE_LINES, SAMPLE_BYTES = 100, 12, 200_000
 LONGEST_PREAMBLE = 5000
 _MARKUP = re.compile(rb'\s*(?:\[?\s*\{\s*"[^"\n]*"\s*:|\[\s*\[|<(?i:\?xml|!doctype|html|table))')
 _BARE_NUMBER = re.compile(r"(?:[-+]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?)?")
@@ -37,13 +38,16 @@ def from_blocks(blocks: list[bytes], options: ReadOptions) -> Table:
     fields = max([width, *(len(row.cells) for row in data if row.reach <= width and "v" in row.looks)])
     plain = _plain_columns(data, layout, options) if len(sample) < len(blocks[0]) else []
     blocks[:] = _from_line(blocks, layout.start)
-    grid = Splitter(dialect, width, fields).grid(blocks, layout.start, plain)
-    table = assemble(grid, layout, options, dialect.spaced)
+    for stage in tracked(("split", "parse")):
+        if stage == "split":
+            grid = Splitter(dialect, width, fields).grid(blocks, layout.start, plain)
+        else:
+            table = assemble(grid, layout, options, dialect.spaced)
     return replace(table, source=table.source and replace(table.source, preview=preview))
 
 
 def _sample(blocks: list[bytes], header: int) -> bytes:
-    """The lines up to and including the first few hundred that may hold values."""
+    """The lines up to and including the first hundred that may hold values."""
     lines: list[bytes] = []
     count = size = 0
     for block in blocks:

@@ -12,10 +12,11 @@ import polars as pl
 from engine.errors import CannotRead
 from engine.files.options import ReadOptions
 from engine.files.reading.assembly import assemble
-from engine.files.reading.cells import PADDING, Row
+from engine.files.reading.cells import Row
 from engine.files.reading.grid import Grid, check_size
 from engine.files.reading.layout import find_layout
 from engine.files.reading.numbers import evidence_in
+from engine.files.reading.parsing import PADDING
 from engine.files.reading.text import PREVIEW_LETTERS, PREVIEW_LINES, SAMPLE_LINES
 from engine.files.table import Kind, Table
 from engine.files.wording import listed, quoted
@@ -91,7 +92,7 @@ def _best_sheet(book: fastexcel.ExcelReader, names: list[str], options: ReadOpti
 
 
 def _from_cells(cells: pl.DataFrame, options: ReadOptions) -> Table:
-    head = cells.head((options.header or 0) + 2 * SAMPLE_LINES).iter_rows()
+    head = cells.head((options.header or 0) + 4 * SAMPLE_LINES).iter_rows()
     rows = [Row(at + 1, [(cell or "").strip(PADDING) for cell in row]) for at, row in enumerate(head)]
     layout = find_layout(rows, options.header, None, spaced=False)
     grid = Grid(cells.slice(layout.start - 1), range(layout.start, len(cells) + 1))
