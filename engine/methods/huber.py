@@ -17,15 +17,15 @@ MEDIAN_OF_NORMAL = 0.6745
 def compute(data: Dataset, *, cutoff: float, degree: int) -> Fit:
     panel = Panel.of(data, degree, most_rows=20_000)
 
-    def weigh(distances: Floats) -> tuple[Floats, float]:
-        scale = median(distances) / MEDIAN_OF_NORMAL
-        if scale <= panel.noise:
-            return panel.exact_weights(distances), 0.0
-        return np.minimum(cutoff * scale / distances, 1.0), scale
+    def scale_of(distances: Floats) -> float:
+        return median(distances) / MEDIAN_OF_NORMAL
 
-    fit, weights = reweighted(panel, panel.least_squares(), weigh)
+    def weights_of(distances: Floats, scale: float) -> Floats:
+        return np.minimum(cutoff * scale / distances, 1.0)
+
+    fit, weights = reweighted(panel, panel.least_squares(), scale_of, weights_of)
     if len(panel) < len(data):
-        fit, weights = reweighted(panel.whole(data), fit, weigh, tolerance=1e-7)
+        fit, weights = reweighted(panel.whole(data), fit, scale_of, weights_of, tolerance=1e-7)
     return Fit(data=data, model=panel.model(fit), weights=weights, notes=panel.notes)
 
 

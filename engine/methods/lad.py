@@ -21,7 +21,8 @@ METHOD = Method(
     title="Least absolute deviations",
     group=Group.ROBUST,
     rank=8,
-    summary="Makes the plain vertical gaps as small as possible, so a far point pulls no harder than a near one.",
+    summary="Makes the plain vertical gaps as small as possible, "
+    "so a far point pulls no harder than a near one.",
     formula="minimise Σ |y − ŷ|",
     parameters=(DEGREE,),
     compute=compute,

@@ -12,7 +12,7 @@ from engine.result import Fit
 
 @np.errstate(all="ignore")
 def compute(data: Dataset, *, keep: float | None, degree: int, seed: int) -> Fit:
-    panel = Panel.of(data, degree, most_rows=2000)
+    panel = Panel.of(data, degree, most_rows=5000)
     whole = panel.whole(data)
     n, p = len(data), panel.size
     h = (n + p + 1) // 2 if keep is None else max(round(keep * n), p)

@@ -21,12 +21,10 @@ def compute(data: Dataset, *, degree: int, seed: int) -> Fit:
     whole = panel.whole(data)
     start, scale = s_estimate(panel, whole, seed)
 
-    def weigh(distances: Floats) -> tuple[Floats, float]:
-        if scale <= 2 * panel.noise:
-            return panel.exact_weights(distances), 0.0
-        return bisquare_weights(distances, EFFICIENT_REACH * scale), scale
+    def weights_of(distances: Floats, scale: float) -> Floats:
+        return bisquare_weights(distances, EFFICIENT_REACH * scale)
 
-    fit, weights = reweighted(whole, start, weigh)
+    fit, weights = reweighted(whole, start, lambda distances: scale, weights_of)
     return Fit(data=data, model=panel.model(fit), weights=weights, notes=panel.notes)
 
 

@@ -4,6 +4,7 @@ import math
 
 import numpy as np
 
+from engine.arrays import sample_rows
 from engine.dataset import Dataset
 from engine.method import Group, Method
 from engine.numerics.consensus import refit, search
@@ -29,22 +30,24 @@ def compute(
     if threshold is None:
         threshold = automatic_threshold(panel)
     enough = None if min_inliers is None else math.ceil(min_inliers * len(panel) / len(data))
-    best, trace = search(panel, threshold, enough, max_trials, seed)
-    solution, inliers = refit(data, panel, best, threshold)
+    trials = search(panel, threshold, enough, max_trials, seed)
+    model, inliers = refit(data, panel, trials.best_fit, threshold)
     return Fit(
         data=data,
-        model=solution.model,
+        model=model,
         parameters={"threshold": threshold},
-        notes=solution.notes,
+        notes=panel.notes + trials.notes,
         inliers=inliers,
         threshold=threshold,
-        trace=trace,
+        trace=trials.trace,
     )
 
 
 def threshold_span(data: Dataset, settings: Settings) -> tuple[float, float]:
-    spread = data.y_spread or 1.0
-    return spread / 1000, 4 * spread
+    """Measured by quartiles, so that one wild y cannot push the useful values off the slider."""
+    low, high = np.quantile(data.y[sample_rows(len(data), 1000)], [0.25, 0.75])
+    spread = float(high - low) or data.y_spread or 1.0
+    return spread / 1000, 5 * spread
 
 
 METHOD = Method(

@@ -20,48 +20,54 @@ def bisquare_weights(distances: Floats, reach: Floats | float) -> Floats:
 def s_estimate(panel: Panel, whole: Panel, seed: int) -> tuple[Floats, float]:
     """The fit whose residuals have the least robust scale, and that scale. Candidates come from `panel`."""
 
-    def judge(distances: Floats) -> tuple[Floats, Floats]:
-        scales = robust_scale(distances, panel, tolerance=1e-2)
-        return scales, bisquare_weights(distances, BREAKDOWN_REACH * scales[:, None])
+    def scale_of(distances: Floats) -> float:
+        return float(_robust_scales(distances, panel))
 
-    def weigh(distances: Floats) -> tuple[Floats, float]:
-        scale = float(robust_scale(distances, panel))
-        if scale <= panel.noise:
-            return panel.exact_weights(distances), 0.0
-        return bisquare_weights(distances, BREAKDOWN_REACH * scale), scale
+    def weights_of(distances: Floats, scale: Floats | float) -> Floats:
+        return bisquare_weights(distances, BREAKDOWN_REACH * scale)
+
+    def judge(distances: Floats) -> tuple[Floats, Floats]:
+        scales = _robust_scales(distances, panel, tolerance=0.05)
+        return scales, weights_of(distances, scales[:, None])
 
     screen = panel.thinned(SCREENED_ROWS)
-    fits = starting_fits(screen, 500 if panel.size > 2 else 150, seed)
+    fits = starting_fits(screen, panel, 500 if panel.size > 2 else 150, seed)
     fits = best_after(screen, fits, judge, steps=1, keep=12)
     fits = best_after(panel, fits, judge, steps=3, keep=2)
     # The scale is at a minimum, so it has twice as many correct digits as the fit.
-    fits = np.array([reweighted(panel, fit, weigh, tolerance=1e-5)[0] for fit in fits])
-    fit = fits[robust_scale(panel.distances(fits), panel).argmin()]
+    fits = np.array([reweighted(panel, fit, scale_of, weights_of, tolerance=1e-4)[0] for fit in fits])
+    fit = fits[_robust_scales(panel.distances(fits), panel).argmin()]
     if whole is not panel:
-        fit, _ = reweighted(whole, fit, weigh, tolerance=1e-4)
-    return fit, float(robust_scale(whole.distances(fit), panel))
+        fit, _ = reweighted(whole, fit, scale_of, weights_of, tolerance=1e-4)
+    return fit, scale_of(whole.distances(fit))
 
 
-def robust_scale(distances: Floats, panel: Panel, tolerance: float = 1e-6) -> Floats:
+def _robust_scales(distances: Floats, panel: Panel, tolerance: float = 1e-4) -> Floats:
     """For each fit, the s at which the bisquare losses, from 0 to 1 each, add up to (n - p) / 2.
 
-    It is never below the panel's rounding noise. Newton's method leaves an error near `tolerance` squared.
+    Newton's method on log s leaves an error near `tolerance` squared. A scale of zero comes out just below
+    the panel's rounding noise.
     """
     rows = distances.shape[-1]
     wanted = (rows - panel.size) / 2
-    # Should the rows up to this one lie on the fit, the others' losses cannot reach the sum.
-    place = min(rows - 1 - int(wanted), rows - 1)
-    least = BREAKDOWN_REACH * panel.noise
-    reach = np.maximum(2.2 * np.partition(distances, place)[..., place, None], least)
+    # With the rows up to this one on the fit, the others' losses cannot exceed the sum, and s is zero.
+    place = rows - 1 - int(wanted)
+    middle = np.partition(distances, place)[..., place, None]
+    positive = middle > panel.noise
+    reach = np.where(positive, 2.2 * middle, panel.noise)
+    longest, last_step = np.ones_like(reach), np.zeros_like(reach)
     for _ in range(MOST_STEPS if wanted else 0):
         squares, cubes = np.zeros((2, *reach.shape))
         for block in blocks(rows):
             closeness = _closeness(distances[..., block], reach)
             squares += np.vecdot(closeness, closeness)[..., None]
             cubes += np.vecdot(closeness * closeness, closeness)[..., None]
-        step = (rows - cubes - wanted) / np.maximum(6 * (squares - cubes), 1e-9)
-        before, reach = reach, np.maximum(reach * np.exp(np.minimum(np.maximum(step, -0.5), 0.5)), least)
-        if not (np.abs(reach - before) > tolerance * reach).any():
+        step = positive * (rows - cubes - wanted) / np.maximum(6 * (squares - cubes), 1e-9)
+        # The sum has flat stretches, from which full steps would jump to and fro.
+        longest[step * last_step < 0] /= 2
+        last_step = np.minimum(np.maximum(step, -longest), longest)
+        reach *= np.exp(last_step)
+        if not (np.abs(last_step) > tolerance).any():
             break
     return reach[..., 0] / BREAKDOWN_REACH
 

@@ -9,18 +9,22 @@ import numpy as np
 
 from engine.arrays import BLOCK_CELLS, Bools, Floats, Indices, blocks
 from engine.dataset import Dataset
-from engine.numerics.least_squares import Solution, least_squares
+from engine.numerics.least_squares import least_squares
 from engine.numerics.linear import LinearModel
 from engine.numerics.panel import Panel
 from engine.numerics.sampling import samples, trials_needed
+from engine.numerics.simplex import least_absolute
 from engine.parts import Trace, Trial
 from engine.progress import checkpoint
 
 CONFIDENCE = 0.999
 FIRST_BATCH = 32
 MOST_REFITS = 50
+# A row at the band's edge may stay in if it is in and out if it is out, and a curve may miss a whole end of
+# the data. Refits that start from these wider bands are kept if they end with more inliers.
+LINE_WIDENINGS, CURVE_WIDENINGS = (1.5,), (64, 16, 4, 16, 4, 1.5)
 # Refits on more rows than the panel's may visit this many rows in all, though one is always made.
-REFIT_BUDGET = 100_000
+REFIT_BUDGET = 150_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,6 +33,9 @@ class Trials(Sequence[Trial]):
 
     panel: Panel
     threshold: float
+    enough: int | None
+    satisfied: bool
+    """The search stopped by its own rule, and did not just run out of trials."""
     samples: Indices
     fits: Floats
     counts: Indices
@@ -54,16 +61,56 @@ class Trials(Sequence[Trial]):
             best=int(self.scores[: chosen + 1].argmax()),
         )
 
+    @property
+    def best_fit(self) -> Floats:
+        """The least absolute deviations stand in if no sample settled a fit."""
+        fit = self.fits[self.scores.argmax()]
+        return fit if np.isfinite(fit).all() else least_absolute(self.panel)
 
-def search(
-    panel: Panel, threshold: float, enough: int | None, max_trials: int, seed: int
-) -> tuple[Floats, Trace]:
-    """The best trial's fit. The search stops at `enough` inliers, or else once it is confident."""
+    @property
+    def trace(self) -> Trace:
+        return Trace(self, self._stop_reason, self.panel.size, CONFIDENCE, len(self.panel))
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        if self.satisfied or (self.enough is None and self._exhausted):
+            return ()
+        if self.enough is not None:
+            return ("No sample gathered enough inliers, so the best one was used.",)
+        return (f"The trials ran out before RANSAC was {CONFIDENCE:.1%} sure, so a better fit may exist.",)
+
+    @property
+    def _exhausted(self) -> bool:
+        return len(self) == math.comb(len(self.panel), self.panel.size)
+
+    @property
+    def _stop_reason(self) -> str:
+        rows, most = len(self.panel), int(self.counts.max())
+        found = f"{most:,} of {rows:,} points"
+        if not self.satisfied and self._exhausted:
+            return f"Every possible sample was tried, and the best gathered {found}."
+        if not self.satisfied:
+            return f"Trial {len(self):,} was the last one allowed, and the best gathered {found}."
+        if self.enough is not None:
+            return f"Trial {len(self):,} gathered {found}, and it takes only {self.enough:,} to stop."
+        if most == rows:
+            return f"Trial {len(self):,} gathered every point, so no other can gather more."
+        needed = trials_needed(1 - most / rows, self.panel.size, CONFIDENCE)
+        tries = "one trial makes" if needed == 1 else f"{needed:,} trials make"
+        return (
+            f"The best trial gathered {found}. With that share of inliers, {tries} it "
+            f"{CONFIDENCE:.1%} sure that some sample held no outlier."
+        )
+
+
+def search(panel: Panel, threshold: float, enough: int | None, max_trials: int, seed: int) -> Trials:
+    """Stops at the first trial with `enough` inliers, or else once a clean sample is near certain."""
     batches = []
-    made, most, stop = 0, 0, None
+    made, useful, most, stop = 0, 0, 0, None
     while stop is None and made < max_trials:
         checkpoint()
-        batch = min(max(FIRST_BATCH, 2 * made), max(1, BLOCK_CELLS // len(panel)), max_trials - made)
+        room = BLOCK_CELLS // max(len(panel), panel.size**2) + 1
+        batch = min(max(FIRST_BATCH, 2 * made), room, max_trials - made)
         drawn = samples(len(panel), panel.size, seed, made, made + batch)
         if not len(drawn):
             break
@@ -71,41 +118,51 @@ def search(
         counts, scores = _score(panel, fits, threshold)
         batches.append((drawn, fits, counts, scores))
         leading = np.maximum.accumulate(np.maximum(counts, most))
-        if enough is None:
-            clean = (leading / len(panel)) ** panel.size
-            done = (1 - clean) ** np.arange(made + 1, made + len(drawn) + 1) <= 1 - CONFIDENCE
-        else:
-            done = leading >= enough
+        # A sample that settles no fit adds nothing to the confidence.
+        tried = useful + np.isfinite(fits[:, 0]).cumsum()
+        all_spoilt = (1 - (leading / len(panel)) ** panel.size) ** tried
+        done = all_spoilt <= 1 - CONFIDENCE if enough is None else leading >= enough
         if done.any():
             stop = made + int(done.argmax()) + 1
-        made, most = made + len(drawn), leading[-1]
-    drawn, fits, counts, scores = (np.concatenate(parts)[:stop] for parts in zip(*batches, strict=True))
-    trials = Trials(panel, threshold, drawn, fits, counts, scores)
-    reason = _stop_reason(trials, enough, stop is not None)
-    return fits[scores.argmax()], Trace(trials, reason, panel.size, CONFIDENCE, len(panel))
+        made, useful, most = made + len(drawn), tried[-1], leading[-1]
+    arrays = (np.concatenate(parts)[:stop] for parts in zip(*batches, strict=True))
+    return Trials(panel, threshold, enough, stop is not None, *arrays)
 
 
-def refit(data: Dataset, panel: Panel, fit: Floats, threshold: float) -> tuple[Solution, Bools]:
+def refit(data: Dataset, panel: Panel, fit: Floats, threshold: float) -> tuple[LinearModel, Bools]:
     """Least squares on the inliers, again until they stay the same, and the inliers of the result."""
+    fit, count = _settled(panel, fit, threshold, threshold)
+    for widening in CURVE_WIDENINGS if panel.size > 2 else LINE_WIDENINGS:
+        if np.count_nonzero(panel.distances(fit) <= widening * threshold) > count:
+            other, other_count = _settled(panel, fit, widening * threshold, threshold)
+            if other_count > count:
+                fit, count = other, other_count
+    model = panel.model(fit)
+    inliers = _rows_within(data, model, threshold)
+    for _ in range(max(1, REFIT_BUDGET // len(data))):
+        if np.count_nonzero(inliers) < panel.size:
+            break
+        model = least_squares(panel.basis, data.x, data.y, inliers).model
+        inliers, before = _rows_within(data, model, threshold), inliers
+        if len(panel) == len(data) or np.array_equal(inliers, before):
+            break
+    return model, inliers
+
+
+def _settled(panel: Panel, fit: Floats, first_threshold: float, threshold: float) -> tuple[Floats, int]:
+    """The fit at which refitting on the panel's inliers ends, and their number."""
     residuals = panel.residuals(fit)
-    inliers = np.abs(residuals) <= threshold
+    inliers = np.abs(residuals) <= first_threshold
     for _ in range(MOST_REFITS):
         fit = fit + panel.correction(residuals, inliers)
         residuals = panel.residuals(fit)
         inliers, before = np.abs(residuals) <= threshold, inliers
         if (inliers == before).all():
             break
-    if len(panel) < len(data):
-        inliers = rows_within(data, panel.model(fit), threshold)
-    for _ in range(min(max(1, REFIT_BUDGET // len(data)), MOST_REFITS)):
-        solution = least_squares(panel.basis, data.x, data.y, inliers if inliers.any() else None)
-        inliers, before = rows_within(data, solution.model, threshold), inliers
-        if np.array_equal(inliers, before):
-            break
-    return solution, inliers
+    return fit, int(np.count_nonzero(inliers))
 
 
-def rows_within(data: Dataset, model: LinearModel, threshold: float) -> Bools:
+def _rows_within(data: Dataset, model: LinearModel, threshold: float) -> Bools:
     within = np.empty(len(data), dtype=bool)
     for block in blocks(len(data), model.basis.size + 1):
         gaps = model.predict_into(np.empty(block.stop - block.start), data.x[block])
@@ -117,27 +174,6 @@ def rows_within(data: Dataset, model: LinearModel, threshold: float) -> Bools:
 def _score(panel: Panel, fits: Floats, threshold: float) -> tuple[Indices, Floats]:
     """Each fit's inlier count, and that count less a fraction that favours the closer of equals."""
     distances = panel.distances(fits)
-    counts = np.count_nonzero(distances <= threshold, axis=1)
+    counts = (distances <= threshold).sum(axis=1)
     spread = np.fmin(distances, threshold, out=distances).sum(axis=1) / threshold
     return counts, counts - np.round(spread / (len(panel) + 1), 9)
-
-
-def _stop_reason(trials: Trials, enough: int | None, satisfied: bool) -> str:
-    panel, made, most = trials.panel, len(trials), int(trials.counts.max())
-    found = f"{most:,} of {len(panel):,} points"
-    if satisfied and enough is not None:
-        return f"Trial {made:,} gathered {found}, and {enough:,} are enough."
-    needed = trials_needed(1 - most / len(panel), panel.size, CONFIDENCE)
-    if satisfied and most == len(panel):
-        return f"Trial {made:,} gathered every point, so no other can gather more."
-    if satisfied:
-        return (
-            f"The best trial gathered {found}. With that share of inliers, {needed:,} trials make it "
-            f"{CONFIDENCE:.1%} sure that some sample held no outlier."
-        )
-    ending = (
-        "Every possible sample was tried"
-        if made == math.comb(len(panel), panel.size)
-        else f"The limit of {made:,} trials was reached"
-    )
-    return f"{ending}. The best gathered {found}."

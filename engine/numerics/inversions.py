@@ -3,9 +3,12 @@
 from collections.abc import Iterator
 
 import numpy as np
+from numpy.typing import NDArray
 
 from engine.arrays import Indices
 from engine.progress import checkpoint
+
+Values = NDArray[np.int32]
 
 
 def count_inversions(permutation: Indices) -> int:
@@ -19,7 +22,7 @@ def count_inversions(permutation: Indices) -> int:
 
 def inverted_pairs(
     permutation: Indices, share: float, rng: np.random.Generator
-) -> Iterator[tuple[Indices, Indices]]:
+) -> Iterator[tuple[Values, Values]]:
     """Batches of (smaller value, larger value before it): an even `share` of all such pairs."""
     for half, places, lows, highs in _levels(permutation):
         numbers = np.arange(len(places))
@@ -44,7 +47,7 @@ def spread_over_ranges(
     return owners, picks + (stops - ends)[owners]
 
 
-def _levels(permutation: Indices) -> Iterator[tuple[int, Indices, Indices, Indices]]:
+def _levels(permutation: Indices) -> Iterator[tuple[int, Indices, Values, Values]]:
     """Splits the values by each bit in turn, from the highest, keeping their order.
 
     Values that agree in the bits above then form groups of 2 * half neighbours, and a pair is seen at the

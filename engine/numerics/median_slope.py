@@ -44,6 +44,7 @@ class _Pairs:
     def __init__(self, x: Floats, y: Floats) -> None:
         order = _order_by(x, y)
         self.x, self.y = x[order], y[order]
+        checkpoint()
         self.next_x = self.x.searchsorted(self.x, side="right")
         self.count = int((len(x) - self.next_x).sum())
         self.rng = np.random.default_rng(0)
@@ -76,6 +77,7 @@ class _Pairs:
 
     def _slopes(self, low: _Cut, high: _Cut, share: float) -> Floats:
         """A share of the slopes between two cuts, sorted."""
+        checkpoint()
         rows = np.arange(len(self.x))
         if low.order is None and high.order is None:
             batches = [spread_over_ranges(self.next_x, np.full_like(rows, len(rows)), share, self.rng)]
@@ -111,8 +113,9 @@ def _rounding(slope: float) -> float:
 
 
 def _order_by(major: Floats, minor: Floats) -> Indices:
-    """As `np.lexsort((minor, major))`, but through numpy's quickest sort, and in steps that can be cancelled."""
+    """As `np.lexsort((minor, major))`, but by numpy's quickest sort, in steps that can be cancelled."""
     order = major.argsort()
+    checkpoint()
     groups = _ranks(major[order])
     if groups[-1] == len(order) - 1:
         return order

@@ -7,6 +7,7 @@ import numpy as np
 from engine.arrays import Bools, Floats, blocks
 from engine.numerics.panel import Panel
 from engine.numerics.sampling import samples
+from engine.numerics.simplex import least_absolute
 
 # From the distances (fits, rows): each fit's cost, and weights under which a refit lowers it.
 Judge = Callable[[Floats], tuple[Floats, Floats | Bools]]
@@ -14,25 +15,31 @@ Judge = Callable[[Floats], tuple[Floats, Floats | Bools]]
 SCREENED_ROWS = 300
 
 
-def starting_fits(panel: Panel, count: int, seed: int) -> Floats:
-    """Least squares, then the fits through `count` minimal samples, less those that settle none."""
-    fits = panel.through(samples(len(panel), panel.size, seed, 0, count))
-    return np.vstack([panel.least_squares(), fits[np.isfinite(fits).all(axis=1)]])
+def starting_fits(screen: Panel, panel: Panel, count: int, seed: int) -> Floats:
+    """The fits through `count` minimal samples of the screened rows, and plain fits to the whole panel."""
+    fits = screen.through(samples(len(screen), screen.size, seed, 0, count))
+    starts = [panel.least_squares(), fits[np.isfinite(fits).all(axis=1)]]
+    if panel.size > 4 or len(starts[1]) < len(fits) / 2:
+        # Samples are seldom clean with many coefficients, and seldom of use where a predictor rarely varies.
+        starts.append(least_absolute(panel))
+    return np.vstack(starts)
 
 
 def best_after(panel: Panel, fits: Floats, judge: Judge, steps: int, keep: int) -> Floats:
     """Refits each fit up to `steps` times, and returns the best `keep` that differ, best first."""
-    fits, costs = fits.copy(), np.empty(len(fits))
-    for block in blocks(len(fits), 4 * len(panel)):
-        before = np.inf
+    fits, costs = fits.copy(), np.full(len(fits), np.inf)
+    for block in blocks(len(fits), 2 * len(panel)):
+        moving = np.arange(block.start, block.stop)
         for step in range(steps + 1):
-            residuals = panel.residuals(fits[block])
+            residuals = panel.residuals(fits[moving])
             cost, weights = judge(np.abs(residuals))
-            if step == steps or not (cost < before * (1 - 1e-9)).any():
+            falling = cost < costs[moving] * (1 - 1e-9)
+            costs[moving] = cost
+            if step == steps or not falling.any():
                 break
-            fits[block] += panel.correction(residuals, weights)
-            before = cost
-        costs[block] = cost
+            if not falling.all():
+                moving, residuals, weights = moving[falling], residuals[falling], weights[falling]
+            fits[moving] += panel.correction(residuals, weights)
     order = costs.argsort(kind="stable")
     differs = np.ones(len(order), dtype=bool)
     differs[1:] = costs[order[1:]] > costs[order[:-1]] * (1 + 1e-9)

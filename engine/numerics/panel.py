@@ -41,7 +41,7 @@ class Panel:
     def _at(cls, data: Dataset, basis: Basis, rows: Indices) -> "Panel":
         x, y = data.x[rows], data.y[rows]
         design, target = basis.design(x), y - basis.level
-        noise = max(EPSILON * (16 * abs(basis.level) + 1024 * float(_typical_size(target))), 1e-150)
+        noise = EPSILON * (16 * abs(basis.level) + 1024 * typical_size(target))
         if basis.size == 2 and (x != x[0]).any():
             return cls(basis, rows, design, target, np.eye(2), noise, ())
         solution = least_squares(basis, x, y, _leverage_limits(design))
@@ -56,12 +56,20 @@ class Panel:
         """The number of coefficients that the rows settle, and so of rows in a minimal sample."""
         return len(self.design)
 
+    @property
+    def exactly(self) -> float:
+        """A row this close to a fit lies on it, allowing for the rounding of the fit too."""
+        return 64 * self.noise
+
     def thinned(self, most_rows: int) -> "Panel":
         """An even sample of the rows, on which a fit means the same."""
         kept = sample_rows(len(self), max(most_rows, 10 * self.size))
-        if isinstance(kept, slice):
-            return self
-        return replace(self, rows=self.rows[kept], design=self.design[:, kept], target=self.target[kept])
+        return self if isinstance(kept, slice) else self._only(kept)
+
+    def without_repeats(self) -> "Panel":
+        """The rows, less those that repeat another's y."""
+        firsts = np.sort(np.unique(self.target, return_index=True)[1])
+        return self._only(firsts) if len(firsts) > self.size else self
 
     def whole(self, data: Dataset) -> "Panel":
         """Every row of the data, on which a fit means the same."""
@@ -73,7 +81,11 @@ class Panel:
         return replace(self, rows=np.arange(len(data)), design=design, target=data.y - self.basis.level)
 
     def model(self, fit: Floats) -> LinearModel:
-        return LinearModel(self.basis, self.to_basis @ fit)
+        weights = self.to_basis @ fit
+        # A flat fit through the median is all zeros, which refits only ever approach.
+        if np.abs(weights).max() < self.noise / 16:
+            weights[:] = 0
+        return LinearModel(self.basis, weights)
 
     def residuals(self, fits: Floats) -> Floats:
         fitted = fits @ self.design
@@ -94,25 +106,29 @@ class Panel:
             return (np.array([d * first - b * second, a * second - c * first]) / determinants).T
         singular = np.linalg.slogdet(matrices).sign == 0
         matrices[singular] = np.eye(self.size)
-        fits = np.linalg.solve(matrices, targets[..., None])[..., 0]
-        fits[singular] = np.nan
+        fits = _solve(matrices, targets)
+        # Rounding can hide a singular sample, but not the size of the terms that cancel in its fit.
+        terms = np.vecdot(np.abs(matrices), np.abs(fits)[:, None, :]).max(axis=1)
+        fits[singular | (terms > 1e12 * np.abs(targets).max(axis=1))] = np.nan
         return fits
 
     def correction(self, residuals: Floats, weights: Floats | Bools) -> Floats:
         """What to add to each fit to make it the weighted least-squares one."""
-        products, pulls = self._sums(residuals, weights)
-        return np.linalg.solve(products, pulls[..., None])[..., 0]
+        return _solve(*self._sums(residuals, weights))
 
     def inverse_products(self, weights: Floats | Bools) -> Floats:
         """The inverse of XᵀWX."""
-        return np.linalg.inv(self._sums(self.target, weights)[0])
+        return _solve(self._sums(self.target, weights)[0], np.eye(self.size))
 
     def least_squares(self) -> Floats:
         return self.correction(self.target, np.ones(len(self)))
 
-    def exact_weights(self, distances: Floats) -> Floats:
-        """Where the scale of the residuals is zero: 1 for the rows on the fit, and 0 for the rest."""
-        return (distances <= 64 * self.noise).astype(np.float64)
+    def on_fit(self, residuals: Floats) -> Bools:
+        """The rows whose residual is only rounding, which grows with the size of y."""
+        return np.abs(residuals) <= self.exactly + 1e-11 * np.abs(self.target)
+
+    def _only(self, kept: Indices) -> "Panel":
+        return replace(self, rows=self.rows[kept], design=self.design[:, kept], target=self.target[kept])
 
     def _sums(self, residuals: Floats, weights: Floats | Bools) -> tuple[Floats, Floats]:
         """XᵀWX and XᵀWr for each fit."""
@@ -135,14 +151,19 @@ class Panel:
         return products, pulls
 
 
-def _typical_size(values: Floats) -> Floats:
-    """The upper quartile of the absolute values along the last axis."""
-    place = 3 * (values.shape[-1] - 1) // 4
-    return np.partition(np.abs(values), place)[..., place]
+def typical_size(values: Floats) -> float:
+    """About the median absolute value, yet never zero: then the least that is not, or else 1."""
+    sizes = np.sort(np.abs(values[sample_rows(len(values), 1000)]))
+    return float(sizes[(len(sizes) - 1) // 2] or sizes[sizes > 0].min(initial=sizes[-1] or 1.0))
+
+
+def _solve(matrices: Floats, vectors: Floats) -> Floats:
+    return np.asarray(np.linalg.solve(matrices, vectors[..., None])[..., 0], dtype=np.float64)
 
 
 def _leverage_limits(design: Floats) -> Floats:
     """Weights under which no row, however far out in x, dominates a column."""
-    typical = _typical_size(design)
-    reach = np.abs(design[typical > 0]) / typical[typical > 0, None]
+    sizes, quartile = np.abs(design), 3 * (design.shape[1] - 1) // 4
+    typical = np.partition(sizes, quartile)[:, quartile]
+    reach = sizes[typical > 0] / typical[typical > 0, None]
     return np.maximum(reach.max(axis=0) ** -2.0, 1e-300)

@@ -4,11 +4,8 @@ from collections.abc import Callable
 
 import numpy as np
 
-from engine.arrays import Floats
+from engine.arrays import Floats, sample_rows
 from engine.numerics.panel import Panel
-
-# From the distances of the rows to a fit: their weights, and the scale of the residuals.
-Weigh = Callable[[Floats], tuple[Floats, float]]
 
 MOST_STEPS = 1000
 # Leaps are tried only this early on, so that they cannot keep the steps from settling.
@@ -16,16 +13,29 @@ LEAPING_STEPS = 200
 LONGEST_LEAP = 20.0
 
 
-def reweighted(panel: Panel, fit: Floats, weigh: Weigh, tolerance: float = 1e-9) -> tuple[Floats, Floats]:
-    """Weighs the rows and refits until no fitted value moves by `tolerance` scales: the fit and weights."""
-    probes = panel.thinned(200).design
-    last_move = None
+def reweighted(
+    panel: Panel,
+    fit: Floats,
+    scale_of: Callable[[Floats], float],
+    weights_of: Callable[[Floats, float], Floats],
+    tolerance: float = 1e-9,
+) -> tuple[Floats, Floats]:
+    """Weighs the rows by their distances and refits, until the fit moves by less than `tolerance` scales.
+
+    Returns the fit and the weights. Once the scale is zero, only the rows on the fit count.
+    """
+    probes = sample_rows(len(panel), 200)
+    design, last_move = panel.design[:, probes], None
     for number in range(MOST_STEPS):
         residuals = panel.residuals(fit)
-        weights, scale = weigh(np.abs(residuals))
+        distances = np.abs(residuals)
+        scale = scale_of(distances)
+        if scale <= panel.noise:
+            return _through_majority(panel, fit)
+        weights = weights_of(distances, scale)
         step = panel.correction(residuals, weights)
-        move = step @ probes
-        if np.abs(move).max() <= max(tolerance * scale, panel.noise / 16):
+        move = step @ design * weights[probes]
+        if np.abs(move).max() <= max(tolerance * scale, min(scale / 1000, panel.noise / 16)):
             return fit + step, weights
         leap = _leap(last_move, move) if last_move is not None and number < LEAPING_STEPS else 1.0
         fit, last_move = fit + leap * step, move if leap == 1 else None
@@ -37,6 +47,12 @@ def median(values: Floats) -> float:
     middle = len(values) // 2
     parted = np.partition(values, middle)
     return float(parted[middle] if len(values) % 2 else (parted[:middle].max() + parted[middle]) / 2)
+
+
+def _through_majority(panel: Panel, fit: Floats) -> tuple[Floats, Floats]:
+    residuals = panel.residuals(fit)
+    fit = fit + panel.correction(residuals, panel.on_fit(residuals))
+    return fit, panel.on_fit(panel.residuals(fit)).astype(np.float64)
 
 
 def _leap(before: Floats, after: Floats) -> float:

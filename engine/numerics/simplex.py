@@ -8,8 +8,7 @@ import numpy as np
 
 from engine.arrays import Bools, Floats, Indices, blocks, sample_rows
 from engine.errors import CannotFit
-from engine.numerics.panel import Panel
-from engine.numerics.reweighting import median
+from engine.numerics.panel import Panel, typical_size
 from engine.progress import checkpoint
 
 DIRECT_ROWS = 3000
@@ -78,7 +77,7 @@ def _remoteness(design: Floats, residuals: Floats, inverse_products: Floats) -> 
 
 def _jittered(target: Floats) -> Floats:
     sizes = np.abs(target)
-    sizes += median(sizes[sample_rows(len(sizes), 1000)]) or sizes[sizes > 0].min(initial=1.0)
+    sizes += typical_size(target)
     sizes *= np.random.default_rng(0).uniform(-JITTER, JITTER, len(target))
     return np.add(sizes, target, out=sizes)
 
