@@ -7,7 +7,8 @@ import numpy as np
 from engine.arrays import sample_rows
 from engine.dataset import Dataset
 from engine.method import Group, Method
-from engine.numerics.consensus import refit, search
+from engine.numerics.consensus import search
+from engine.numerics.consensus_refit import refit
 from engine.numerics.noise_band import automatic_threshold
 from engine.numerics.panel import Panel
 from engine.parameters import DEGREE, SEED, Parameter, Settings
@@ -31,7 +32,7 @@ def compute(
         threshold = automatic_threshold(panel)
     enough = None if min_inliers is None else math.ceil(min_inliers * len(panel) / len(data))
     trials = search(panel, threshold, enough, max_trials, seed)
-    model, inliers = refit(data, panel, trials.best_fit, threshold)
+    model, inliers = refit(data, trials)
     return Fit(
         data=data,
         model=model,

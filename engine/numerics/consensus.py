@@ -1,4 +1,4 @@
-"""RANSAC's search: the trials, made in batches but judged in order, and the refit that follows."""
+"""RANSAC's search: the trials, made in batches but judged in order."""
 
 import math
 from collections.abc import Sequence
@@ -7,10 +7,7 @@ from typing import overload
 
 import numpy as np
 
-from engine.arrays import BLOCK_CELLS, Bools, Floats, Indices, blocks
-from engine.dataset import Dataset
-from engine.numerics.least_squares import least_squares
-from engine.numerics.linear import LinearModel
+from engine.arrays import BLOCK_CELLS, Floats, Indices
 from engine.numerics.panel import Panel
 from engine.numerics.sampling import samples, trials_needed
 from engine.numerics.simplex import least_absolute
@@ -19,12 +16,6 @@ from engine.progress import checkpoint
 
 CONFIDENCE = 0.999
 FIRST_BATCH = 32
-MOST_REFITS = 50
-# A row at the band's edge may stay in if it is in and out if it is out, and a curve may miss a whole end of
-# the data. Refits that start from these wider bands are kept if they end with more inliers.
-LINE_WIDENINGS, CURVE_WIDENINGS = (1.5,), (64, 16, 4, 16, 4, 1.5)
-# Refits on more rows than the panel's may visit this many rows in all, though one is always made.
-REFIT_BUDGET = 150_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -127,48 +118,6 @@ def search(panel: Panel, threshold: float, enough: int | None, max_trials: int, 
         made, useful, most = made + len(drawn), tried[-1], leading[-1]
     arrays = (np.concatenate(parts)[:stop] for parts in zip(*batches, strict=True))
     return Trials(panel, threshold, enough, stop is not None, *arrays)
-
-
-def refit(data: Dataset, panel: Panel, fit: Floats, threshold: float) -> tuple[LinearModel, Bools]:
-    """Least squares on the inliers, again until they stay the same, and the inliers of the result."""
-    fit, count = _settled(panel, fit, threshold, threshold)
-    for widening in CURVE_WIDENINGS if panel.size > 2 else LINE_WIDENINGS:
-        if np.count_nonzero(panel.distances(fit) <= widening * threshold) > count:
-            other, other_count = _settled(panel, fit, widening * threshold, threshold)
-            if other_count > count:
-                fit, count = other, other_count
-    model = panel.model(fit)
-    inliers = _rows_within(data, model, threshold)
-    for _ in range(max(1, REFIT_BUDGET // len(data))):
-        if np.count_nonzero(inliers) < panel.size:
-            break
-        model = least_squares(panel.basis, data.x, data.y, inliers).model
-        inliers, before = _rows_within(data, model, threshold), inliers
-        if len(panel) == len(data) or np.array_equal(inliers, before):
-            break
-    return model, inliers
-
-
-def _settled(panel: Panel, fit: Floats, first_threshold: float, threshold: float) -> tuple[Floats, int]:
-    """The fit at which refitting on the panel's inliers ends, and their number."""
-    residuals = panel.residuals(fit)
-    inliers = np.abs(residuals) <= first_threshold
-    for _ in range(MOST_REFITS):
-        fit = fit + panel.correction(residuals, inliers)
-        residuals = panel.residuals(fit)
-        inliers, before = np.abs(residuals) <= threshold, inliers
-        if (inliers == before).all():
-            break
-    return fit, int(np.count_nonzero(inliers))
-
-
-def _rows_within(data: Dataset, model: LinearModel, threshold: float) -> Bools:
-    within = np.empty(len(data), dtype=bool)
-    for block in blocks(len(data), model.basis.size + 1):
-        gaps = model.predict_into(np.empty(block.stop - block.start), data.x[block])
-        gaps -= data.y[block]
-        np.less_equal(np.abs(gaps, out=gaps), threshold, out=within[block])
-    return within
 
 
 def _score(panel: Panel, fits: Floats, threshold: float) -> tuple[Indices, Floats]:

@@ -21,6 +21,7 @@ NARROW = 12
 WIDEST_BLOCK = 48
 
 FLAT_NOTE = "x does not vary, so the fit is flat."
+TOO_FAR_APART = "The x values lie too far apart for this fit: lower the degree or use log x."
 
 
 @dataclass(frozen=True, eq=False)
@@ -68,7 +69,7 @@ def triangle(basis: Basis, x: Floats, y: Floats, weights: Floats | Bools | None 
                 weighted = columns if weights is None else columns * np.sqrt(weights[block], dtype=float)
                 root = stacked_triangle(root, weighted.T)
         if not np.isfinite(np.square(root).sum()):
-            raise CannotFit("The x values lie too far apart for this fit: lower the degree or use log x.")
+            raise CannotFit(TOO_FAR_APART)
     return root
 
 

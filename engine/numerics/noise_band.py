@@ -39,7 +39,7 @@ def automatic_threshold(panel: Panel) -> float:
         step = _grid_step(searched.target, panel.exactly)
         if not step and exact <= len(searched) / 2:
             fits, ranked = _tightest_fits(searched.without_repeats())
-    count = _core_size(np.maximum(ranked, max(step / 2, panel.exactly)), panel.size)
+    count = _core_size(np.maximum(ranked, max(step, panel.exactly)), panel.size)
     return _band_around(panel, fits[count - 1], ranked[count - 1, count - 1], 1.25 * step)
 
 

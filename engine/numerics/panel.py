@@ -5,8 +5,9 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from engine.arrays import EPSILON, Bools, Floats, Indices, blocks, sample_rows
-from engine.dataset import Dataset
-from engine.numerics.least_squares import least_squares
+from engine.dataset import LARGEST_VALUE, Dataset
+from engine.errors import CannotFit
+from engine.numerics.least_squares import TOO_FAR_APART, least_squares
 from engine.numerics.linear import Basis, LinearModel
 
 
@@ -78,6 +79,8 @@ class Panel:
         design = np.empty((self.size, len(data)))
         for block in blocks(len(data), self.basis.size):
             np.matmul(self.to_basis.T, self.basis.design(data.x[block]), out=design[:, block])
+            if not np.abs(design[:, block]).max() < LARGEST_VALUE:
+                raise CannotFit(TOO_FAR_APART)
         return replace(self, rows=np.arange(len(data)), design=design, target=data.y - self.basis.level)
 
     def model(self, fit: Floats) -> LinearModel:

@@ -9,8 +9,7 @@ from engine.numerics.panel import Panel
 
 MOST_STEPS = 1000
 # Leaps are tried only this early on, so that they cannot keep the steps from settling.
-LEAPING_STEPS = 200
-LONGEST_LEAP = 20.0
+LEAPING_STEPS = 700
 
 
 def reweighted(
@@ -38,6 +37,8 @@ def reweighted(
         if np.abs(move).max() <= max(tolerance * scale, min(scale / 1000, panel.noise / 16)):
             return fit + step, weights
         leap = _leap(last_move, move) if last_move is not None and number < LEAPING_STEPS else 1.0
+        # The weights change along the way, so long leaps wait until the steps have proved slow.
+        leap = min(leap, 20 + 4 * number)
         fit, last_move = fit + leap * step, move if leap == 1 else None
     return fit, weights
 
@@ -60,4 +61,4 @@ def _leap(before: Floats, after: Floats) -> float:
     overlap, first, second = before @ after, before @ before, after @ after
     if not 0 < overlap < first or overlap / first * overlap < 0.99 * second:
         return 1.0
-    return min(float(first / (first - overlap)), LONGEST_LEAP)
+    return float(first / (first - overlap))

@@ -8,6 +8,7 @@ import numpy as np
 
 from engine.arrays import Bools, Floats, Indices, blocks, sample_rows
 from engine.errors import CannotFit
+from engine.numerics.least_squares import TOO_FAR_APART
 from engine.numerics.panel import Panel, typical_size
 from engine.progress import checkpoint
 
@@ -47,7 +48,7 @@ def _walk_near(panel: Panel, residuals: Floats, sample: Panel) -> Floats:
     near: Bools = np.zeros(len(panel), dtype=bool)
     above = jittered > 0
     while True:
-        near |= remoteness <= (probes[int(share * len(probes))] if share < 1 else np.inf)
+        near |= remoteness <= probes[int(share * len(probes))] if share < 1 else True
         rows = np.flatnonzero(near)
         sums = np.zeros((panel.size + 1, 2))
         for block in blocks(len(panel), panel.size + 2):
@@ -84,7 +85,7 @@ def _jittered(target: Floats) -> Floats:
 
 def _best_corners(design: Floats, target: Floats) -> Indices:
     """The rows that the best fit passes through. -1 stands for a coefficient that stays at zero."""
-    size = len(design)
+    size, magnitudes = len(design), np.abs(design)
     corners, matrix, heights = np.full(size, -1), np.eye(size), np.zeros(size)
     for pivot in range(PIVOTS_PER_COEFFICIENT * size):
         checkpoint()
@@ -98,12 +99,14 @@ def _best_corners(design: Floats, target: Floats) -> Indices:
         if pivot >= size and gains[edge] <= 1e-9:
             return corners
         speeds = np.copysign(1, pulls[edge]) * edges[:, edge] @ design
+        # A row that only rounding moves cannot be a corner: it depends on the others.
+        speeds[np.abs(speeds) <= 1e-12 * np.abs(edges[:, edge]) @ magnitudes] = 0
         row = _lowest_along(residuals, speeds, gains[edge])
         if row is not None:
             corners[edge], matrix[edge], heights[edge] = row, design[:, row], target[row]
         elif pivot >= size:
             return corners
-    raise CannotFit("The x values lie too far apart for this fit: lower the degree or use log x.")
+    raise CannotFit(TOO_FAR_APART)
 
 
 def _lowest_along(residuals: Floats, speeds: Floats, gain: float) -> int | None:
