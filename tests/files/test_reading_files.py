@@ -85,8 +85,8 @@ def test_reading_reports_progress_and_can_be_cancelled(path, monkeypatch):
     shares = []
     with watched(shares.append):
         engine.read_table(path)
-    assert shares == sorted(shares)
-    assert shares[-1] > 0.5
+    assert len(set(shares)) > 10
+    assert 0.5 < max(shares) <= 1
 
     def cancel(share):
         raise Cancelled

@@ -1,5 +1,6 @@
 import json
 
+import numpy as np
 import pytest
 
 import engine
@@ -14,6 +15,15 @@ def test_every_real_file_gives_its_rows_and_its_line(reference_data, subtests):
             assert len(data) == expected["rows_used"]
             assert fit.intercept == pytest.approx(expected["intercept"], rel=1e-9)
             assert fit.coefficients[0] == pytest.approx(expected["slope"], rel=1e-9)
+
+
+def test_the_options_that_were_found_read_each_file_the_same_way(reference_data):
+    folder = reference_data / "wild"
+    for name in json.loads((folder / "expected.json").read_text("utf-8")):
+        table = engine.read_table(folder / name)
+        again = engine.read_table(folder / name, **vars(table.source.options))
+        assert again.names == table.names
+        np.testing.assert_equal(*([column.values for column in read.columns] for read in (again, table)))
 
 
 def test_the_textbook_layout_needs_no_options(reference_data):

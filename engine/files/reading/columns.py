@@ -93,6 +93,7 @@ def _samples(cells: pl.DataFrame, valued: list[int]) -> list[pl.Series]:
 
 
 def _kind(sample: pl.Series) -> Kind:
+    checkpoint()
     if sample.dtype != pl.String:
         return Kind.NUMBER
     for kind, pattern in ((Kind.NUMBER, NUMBER_LIKE), (Kind.TIME, DATE_LIKE)):
@@ -112,6 +113,7 @@ def _why_text(sample: pl.Series) -> list[str]:
 
 def _evidence(cells: pl.Series, sample: pl.Series) -> Evidence:
     """From the sample if that settles it, and otherwise from every cell with a mark."""
+    checkpoint()
     if cells.dtype != pl.String:
         return Evidence(proven=None if (sample == sample.floor()).all() else ".")
     found = evidence_in(sample)

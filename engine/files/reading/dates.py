@@ -33,7 +33,7 @@ _CLEAR_DAYS = [
     *(f"%d{mark}%B{mark}{year}" for mark in (" ", "-", "/", "") for year in ("%Y", "%y")),
     *("%B %d, %Y", "%B %d %Y", "%Y-%B-%d", "%Y年%m月%d日"),
 ]
-_MONTHS_ALONE = ["%Y-%m", "%Y/%m", "%YM%m", "%m/%Y", "%B %Y", "%B-%Y", "%Y %B"]
+_MONTHS_ALONE = ["%Y-%m", "%Y/%m", "%YM%m", "%m/%Y", "%B %Y", "%B-%Y", "%B-%y", "%Y %B"]
 _DAYS_BY_ORDER = {
     order: [layout.replace("/", mark) for layout in layouts for mark in "/.-"]
     for order, layouts in {
@@ -44,6 +44,7 @@ _DAYS_BY_ORDER = {
 }
 _CLOCKS = ["%H:%M", "%H:%M:%S%.f", "%I:%M %p", "%I:%M:%S%.f %p", "%I:%M%p", "%I:%M:%S%.f%p"]
 _JOINS, _ZONES = [" ", "T", ", "], ["", "%#z", " %#z", " UTC", " GMT"]
+_QUARTER_STARTS = {"Q1": "-01", "Q2": "-04", "Q3": "-07", "Q4": "-10"}
 _ORDER_NAMES = {"dmy": "day first", "mdy": "month first", "ymd": "year first"}
 
 
@@ -55,7 +56,7 @@ def _pattern(*layouts: str) -> str:
 
 _ANY_DAY, _ANY_CLOCK = _pattern(*_CLEAR_DAYS, *_DAYS_BY_ORDER["dmy"]), _pattern(*_CLOCKS)
 _ANY_TIME = f"{_pattern(*_JOINS)}{_ANY_CLOCK}{_pattern(*_ZONES)}"
-DATE_LIKE = f"{_ANY_DAY}(?:{_ANY_TIME})?|{_pattern(*_MONTHS_ALONE)}|{_ANY_CLOCK}"
+DATE_LIKE = f"{_ANY_DAY}(?:{_ANY_TIME})?|{_pattern(*_MONTHS_ALONE)}|{_ANY_CLOCK}|[0-9]{{4}}[- ]?Q[1-4]"
 _TIMES = ["", *(join + clock + zone for join in _JOINS for clock in _CLOCKS for zone in _ZONES)]
 
 
@@ -70,6 +71,8 @@ class Times:
 def as_times(cells: pl.Series, order: str | None, continental: bool) -> Times:
     """`continental` says that the file has semicolons or decimal commas."""
     cells = cells.str.strip_chars(PADDING)
+    if cells.head(1000).str.contains("Q", literal=True).any():
+        cells = cells.str.replace("[- ]Q", "Q").str.replace_many(_QUARTER_STARTS)
     examples = _one_of_each_shape(cells)
     layouts = {name: _layouts(examples, days) for name, days in _DAYS_BY_ORDER.items()}
     clear = _layouts(examples, _CLEAR_DAYS) + _matching(examples, _MONTHS_ALONE)

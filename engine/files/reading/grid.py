@@ -8,6 +8,7 @@ import polars as pl
 
 from engine.arrays import Indices
 from engine.errors import CannotRead
+from engine.files.reading.cells import Row
 from engine.files.reading.decoding import occurrences, row_end
 from engine.files.reading.dialect import Dialect
 from engine.progress import checkpoint, tracked
@@ -25,6 +26,8 @@ class Grid:
     """The lines with more cells than there are columns."""
     short: list[int] = field(default_factory=list)
     """The lines that end before the last column."""
+    mended: list[int] = field(default_factory=list)
+    """The lines whose extra cells were only words."""
     wrapped: list[int] = field(default_factory=list)
     """The lines on which a cell starts that runs over several."""
 
@@ -38,6 +41,7 @@ def check_size(rows: int, width: int) -> None:
 class Splitter:
     dialect: Dialect
     width: int
+    valued: list[int]
     fields: int
     """Exceeds `width` where lines end in separators."""
 
@@ -63,6 +67,7 @@ class Splitter:
             else range(first_line, starts[-1]),
             [line for part in parts for line in part.long],
             [line for part in parts for line in part.short],
+            [line for part in parts for line in part.mended],
             wrapped,
         )
 
@@ -114,17 +119,35 @@ class Splitter:
 
     def _irregular(self, block: bytes, first_line: int) -> Grid:
         rows, width = list(self.dialect.rows(block, first_line)), self.width
-        columns = zip(*((row.cells + [""] * width)[:width] for row in rows), strict=True)
+        long = {row.line: self._mended(row) for row in rows if any(row.cells[width:])}
+        padded = (((long.get(row.line) or row.cells) + [""] * width)[:width] for row in rows)
+        columns = zip(*padded, strict=True)
         return Grid(
             pl.DataFrame(
                 pl.Series(str(at), [cell or None for cell in cells], pl.String)
                 for at, cells in enumerate(columns)
             ),
             np.array([row.line for row in rows]),
-            [row.line for row in rows if any(row.cells[width:])],
+            [line for line, cells in long.items() if cells is None],
             [row.line for row in rows if len(row.cells) < width],
+            [line for line, cells in long.items() if cells],
             [row.line for row in rows if row.span > 1],
         )
+
+    def _mended(self, row: Row) -> list[str] | None:
+        """The cells of a row that is too long, if words alone make it so and its values are beyond doubt."""
+        extra = row.reach - self.width
+        for at in range(self.width):
+            if at not in self.valued and "v" not in row.looks[at : at + extra + 1]:
+                joined = self.dialect.mark.join(row.cells[at : at + extra + 1])
+                cells = [*row.cells[:at], joined, *row.cells[at + extra + 1 : row.reach]]
+                if self._is_sound(Row(row.line, cells).looks):
+                    return cells
+        is_remark = row.cells[self.width].startswith("#") or set(row.looks[self.width :]) <= {"t", " "}
+        return row.cells[: self.width] if is_remark and self._is_sound(row.looks[: self.width]) else None
+
+    def _is_sound(self, looks: str) -> bool:
+        return [at for at, look in enumerate(looks) if look == "v"] == self.valued
 
 
 def as_array(lines: range | Indices) -> Indices:

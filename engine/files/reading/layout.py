@@ -12,10 +12,13 @@ from engine.files.wording import places, quoted
 
 MOST_COLUMNS = 10_000
 _UNIT = re.compile(
-    r"[(\[<].*[)\]>]|\S*[/%°$€£µ²³]\S*|deg.*|[kcmnμu]?(?:m|g|s|l|L|V|A|W|J|N|Pa|Hz|mol)[23]?|[CFKh]|hPa|kWh|ppm"
-    r"|(?i:sec|min|hr|yr|ft|in|lb|oz|mph|rpm|bar|psi|usd|eur|units?|avg|percent|years|days|hours|minutes|seconds"
-    r"|met(?:er|re)s|grams|pounds|inches|dollars|continuous|discrete|string|numeric|float|int|text)"
+    r"[(\[<].*[)\]>]|\S*[/%°$€£µ²³]\S*|deg.*|in \S+"
+    r"|[kcmnμu]?(?:m|g|s|l|L|V|A|W|J|N|Pa|Hz|mol)[23]?|[CFKh]|hPa|kWh|ppm"
+    r"|(?i:sec|min|hr|yr|ft|in|lb|oz|mph|rpm|bar|psi|usd|eur|units?|avg|percent"
+    r"|years|days|hours|minutes|seconds|met(?:er|re)s|grams|pounds|inches|dollars"
+    r"|continuous|discrete|string|numeric|float|int|text)"
 )
+_KEY = re.compile(r"(?i).*:|author|source|title|subject|operator|instrument|project|(?:creat|export)ed.*")
 _YEAR = re.compile(r"(?:1[6-9]|2[01])\d\d")
 
 
@@ -35,6 +38,7 @@ class Layout:
 
 
 def find_layout(rows: list[Row], header: int | None, separator: str | None, spaced: bool) -> Layout:
+    rows = [_with_units_joined(row) for row in rows] if spaced else rows
     content = [row for row in rows if row.reach and not row.is_comment and not row.is_rule]
     if header and not any(row.line == header and row.reach for row in rows):
         raise CannotRead(f"line {header} has no column names, so it cannot be the header.")
@@ -43,7 +47,7 @@ def find_layout(rows: list[Row], header: int | None, separator: str | None, spac
         heading = shape.heading(content) or shape.commented_heading(rows)
     else:
         heading = next((shape.uncommented(row) for row in rows if row.line == header), None)
-    start = shape.first_row(content, heading) if header != 0 else shape.rows[0]
+    start = shape.first_row(content, heading)
     data = [row for row in shape.rows if row.line >= start.line] or [start]
     names, remarks, row_names = _names(heading, data, separator, spaced)
     if len(names) > MOST_COLUMNS:
@@ -83,7 +87,7 @@ class _Shape:
     def heading(self, content: list[Row]) -> Row | None:
         """The fullest row of names in the last paragraph above the data."""
         named = [row for row in content if row.line < self.solid.line and self._could_name(row)]
-        if self._lists_years(self.solid) and not (
+        if (self._lists_years(self.solid) or self._counts_columns(self.solid)) and not (
             named and self._fullness(named[-1]) == 2 * len(self.valued)
         ):
             return self.solid
@@ -92,10 +96,10 @@ class _Shape:
             return None
         lines = {line for row in content for line in range(row.line, row.line + row.span)}
         gap = next(line for line in range(named[-1].line, -1, -1) if line not in lines)
-        ranks = {row.line: (not _is_units(row), self._fullness(row)) for row in named if row.line > gap}
+        ranks = {row.line: (not _is_aside(row), self._fullness(row)) for row in named if row.line > gap}
         best = [row for row in named if ranks.get(row.line) == max(ranks.values())]
         # A title or a "key, value" line can pass for a header only where cells are this easy to come by.
-        return best[-1] if self.spaced or self.width <= 2 else best[0]
+        return best[-1] if self.spaced or (self.width <= 2 and len(ranks) > 2) else best[0]
 
     def commented_heading(self, rows: list[Row]) -> Row | None:
         """A comment just above the data with a name for each column, as numpy writes."""
@@ -167,6 +171,17 @@ class _Shape:
         names = [cells[column] for column in self.valued if column < len(cells) and cells[column]]
         return len(names) + len(set(names))
 
+    def _counts_columns(self, row: Row) -> bool:
+        """Names such as 0, 1, 2, as pandas writes, above decimals."""
+        found = row.of_look("v")
+        if len(found) < (2 if row.looks[0] == " " else 3) or found[0] not in ("0", "1"):
+            return False
+        below = [
+            cell for other in self.rows if other.line > row.line for cell in other.of_look("v")[-len(found) :]
+        ]
+        whole = sum(cell.lstrip("-").isdecimal() for cell in below)
+        return found == [str(int(found[0]) + at) for at in range(len(found))] and whole < len(below) / 10
+
     def _lists_years(self, row: Row) -> bool:
         def years(row: Row) -> list[str]:
             values = row.of_look("v")
@@ -179,7 +194,21 @@ class _Shape:
         return in_order and sum(len(years(other)) > 1 for other in others) <= len(others) / 10
 
 
-def _is_units(row: Row) -> bool:
+def _with_units_joined(row: Row) -> Row:
+    """Between spaces, "Time (s)" is still one name."""
+    cells: list[str] = []
+    for cell, look in zip(row.cells, row.looks, strict=True):
+        if cells and look == "t" and re.fullmatch(r"[(\[].*[)\]]", cell) and cells[-1][-1:].isalnum():
+            cells[-1] += " " + cell
+        else:
+            cells.append(cell)
+    return row if "v" in row.looks else Row(row.line, cells, row.span)
+
+
+def _is_aside(row: Row) -> bool:
+    """A row of units, or a detail such as "Author, Ann"."""
+    if row.reach == 2 and _KEY.fullmatch(row.cells[0][:40]):
+        return True
     cells = [cell for cell in row.cells if cell]
     return 2 * sum(bool(_UNIT.fullmatch(cell[:40])) or cell == "-" for cell in cells) > len(cells)
 

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 import numpy as np
 import polars as pl
 
-from engine.arrays import Bools, Indices
+from engine.arrays import Bools, Floats, Indices
 from engine.files.reading.cells import COMMENT, HASH_LABEL, MISSING
 from engine.files.reading.columns import Reading
 from engine.files.reading.grid import Grid, as_array
@@ -41,9 +41,11 @@ class Strays:
         self._skip(self._comments(), "commented out")
         self._skip_prose(empty, np.concatenate([long, short]))
         self._skip(np.concatenate([self._subtotals(), self._summary()]), "holding totals or other summaries")
-        self._skip(long, f"with more cells than the table's {len(columns)} columns")
+        self._remark(long, f"Skipped {{}}, with more cells than the table's {len(columns)} columns.")
+        self.keep[long] = False
         if spaced:
             self._skip(short, f"with fewer than {len(columns)} cells and no telling which are missing")
+        self._remark(self._rows_on(grid.mended), "Extra words on {} are not taken for cells of their own.")
         self._remark(short, "Too few cells on {}: the last ones count as missing.")
         self._remark(self._rows_on(grid.wrapped), "A quoted cell runs over several lines from {}.")
 
@@ -116,38 +118,60 @@ class Strays:
         return rows[-1:] if len(rows) > 3 and self._adds_up(rows[-1]) else rows[:0]
 
     def _labelled(self, rows: Indices) -> Iterator[tuple[int, bool]]:
-        """Each row up to the first that no summary's name starts, and whether that name is proof enough."""
+        """Each row up to the first without a summary's name, and whether that name is proof enough."""
         for row in rows:
             cells = self._cells(row)
-            at = next(at for at, cell in enumerate([*cells, "end"]) if cell)
-            if at == len(cells) or not re.match(f"(?i)(?:{_TOTAL}|{_CENTRE}|{_OTHER}){_ENDING}", cells[at]):
+            labels = (at for at, cell in enumerate(cells) if cell and np.isnan(self.columns[at].values[row]))
+            at = next(labels, 0)
+            if not _is_one_of(cells[at], _TOTAL, _CENTRE, _OTHER):
                 return
             column = self.columns[at]
-            if column.kind is Kind.TEXT and (column.cells == column.cells[int(row)]).sum() > 1:
+            if column.kind is not Kind.TEXT:
+                yield row, True
+            elif (column.cells == column.cells[int(row)]).sum() > 1:
                 return
-            yield row, column.kind is not Kind.TEXT or not re.match(f"(?i)(?:{_OTHER}){_ENDING}", cells[at])
+            elif _is_one_of(cells[at], _CENTRE):
+                yield row, all(above.min() <= value <= above.max() for value, above in self._numbers(row))
+            else:
+                yield row, _is_one_of(cells[at], _TOTAL)
+
+    def _numbers(self, row: int) -> Iterator[tuple[float, Floats]]:
+        """Each number in a row, with those above it if there are any."""
+        for column in self.valued:
+            if column.kind is Kind.NUMBER and np.isfinite(column.values[row]):
+                usable = self.keep[:row] & np.isfinite(column.values[:row])
+                if usable.any():
+                    yield (
+                        column.values[row],
+                        column.values[:row] if usable.all() else column.values[:row][usable],
+                    )
 
     def _adds_up(self, row: int) -> bool:
         """Whether a row's numbers are the sums of those above, beyond what chance would give."""
-        numbers = [column for column in self.valued if column.kind is Kind.NUMBER]
-        given = [column.values for column in numbers if np.isfinite(column.values[row])]
-        times = [column.values[row] for column in self.valued if column.kind is Kind.TIME]
-        if not given or np.isfinite(times).any():
+        cells, count = self._cells(row), np.count_nonzero(self.keep[:row])
+        if any(re.search(rf"(?i)\b(?:{_TOTAL})\b", cell) for cell in cells):
+            return any(
+                _is_sum(value, above) or value > 2 * above.max() > 0 for value, above in self._numbers(row)
+            )
+        if any(column.kind is Kind.TIME and np.isfinite(column.values[row]) for column in self.valued):
             return False
-        matches = 0
-        for values in given:
-            above = values[:row]
-            with np.errstate(all="ignore"):
-                total = above.sum() if self.keep[:row].all() else np.nan
-                total = np.nansum(above[self.keep[:row]]) if np.isnan(total) else total
-                if not abs(total - values[row]) <= 1e-9 * abs(total):
-                    return False
-            matches += bool(total != 0 and np.count_nonzero(above[self.keep[:row]]) > 2)
-        cells = self._cells(row)
-        called = any(re.search(rf"(?i)\b(?:{_TOTAL})\b", cell) for cell in cells)
-        if called or not cells[0] or len(given) < len(numbers):
-            return matches >= (1 if called or self.keep[:row].sum() >= 5 else 2)
-        return matches >= 2 and self.keep[:row].sum() >= 6
+        sums = 0
+        for value, above in self._numbers(row):
+            if not _is_sum(value, above):
+                return False
+            sums += bool(value != 0 and np.count_nonzero(above != 0) > 2)
+        if not cells[0] or any(np.isnan(column.values[row]) for column in self.valued):
+            return sums >= (1 if count >= 5 else 2)
+        return bool(sums >= 2 and count >= 6)
+
+
+def _is_one_of(cell: str, *names: str) -> bool:
+    return bool(re.match(f"(?i)(?:{'|'.join(names)}){_ENDING}", cell[:80]))
+
+
+def _is_sum(value: float, parts: Floats) -> bool:
+    with np.errstate(all="ignore"):
+        return bool(abs(parts.sum() - value) <= 1e-9 * abs(value))
 
 
 def _rows_where(condition: pl.Series) -> Indices:

@@ -40,7 +40,7 @@ def from_blocks(blocks: list[bytes], options: ReadOptions) -> Table:
     blocks[:] = _from_line(blocks, layout.start)
     for stage in tracked(("split", "parse")):
         if stage == "split":
-            grid = Splitter(dialect, width, fields).grid(blocks, layout.start, plain)
+            grid = Splitter(dialect, width, layout.valued, fields).grid(blocks, layout.start, plain)
         else:
             table = assemble(grid, layout, options, dialect.spaced)
     return replace(table, source=table.source and replace(table.source, preview=preview))
