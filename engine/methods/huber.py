@@ -15,7 +15,7 @@ MEDIAN_OF_NORMAL = 0.6745
 
 @np.errstate(all="ignore")
 def compute(data: Dataset, *, cutoff: float, degree: int) -> Fit:
-    panel = Panel.of(data, degree, most_rows=20_000)
+    panel = Panel.of(data, degree, most_rows=20_000, resistant=False)
 
     def scale_of(distances: Floats) -> float:
         return median(distances) / MEDIAN_OF_NORMAL

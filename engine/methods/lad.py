@@ -12,7 +12,7 @@ from engine.result import Fit
 
 @np.errstate(all="ignore")
 def compute(data: Dataset, *, degree: int) -> Fit:
-    panel = Panel.of(data, degree, most_rows=2000).whole(data)
+    panel = Panel.of(data, degree, most_rows=2000, resistant=False).whole(data)
     return Fit(data=data, model=panel.model(least_absolute(panel)), notes=panel.notes)
 
 

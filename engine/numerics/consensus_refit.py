@@ -23,12 +23,12 @@ def refit(data: Dataset, trials: Trials) -> tuple[LinearModel, Bools]:
         fit = _improved(panel, fit, count, threshold)
     model = panel.model(fit)
     inliers = _rows_within(data, model, threshold)
-    for _ in range(max(1, REFIT_BUDGET // len(data))):
+    for _ in range(max(1, REFIT_BUDGET // len(data)) if len(panel) < len(data) else 0):
         if np.count_nonzero(inliers) < panel.size:
             break
         model = least_squares(panel.basis, data.x, data.y, inliers).model
         inliers, before = _rows_within(data, model, threshold), inliers
-        if len(panel) == len(data) or np.array_equal(inliers, before):
+        if np.array_equal(inliers, before):
             break
     return model, inliers
 

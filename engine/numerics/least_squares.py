@@ -4,6 +4,7 @@ Any number of rows is first reduced to a small triangle R, with RᵀR = [X y]ᵀ
 only on sums of squares can then be worked out from R.
 """
 
+import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 
@@ -55,7 +56,7 @@ class Solution:
 
 def least_squares(basis: Basis, x: Floats, y: Floats, weights: Floats | Bools | None = None) -> Solution:
     """Minimises sum(weights * residuals²). Some weight must be positive."""
-    return solve(basis, triangle(basis, x, y, weights))
+    return solve(basis, triangle(basis, x, y, weights), len(y))
 
 
 def triangle(basis: Basis, x: Floats, y: Floats, weights: Floats | Bools | None = None) -> Floats:
@@ -107,7 +108,7 @@ def cholesky_if_safe(products: Floats) -> Floats | None:
     return np.linalg.cholesky(correlations, upper=True) * lengths
 
 
-def solve(basis: Basis, root: Floats) -> Solution:
+def solve(basis: Basis, root: Floats, rows: int = 1) -> Solution:
     """The least-squares fit that a triangle stands for. Dependent columns get the minimum-norm answer."""
     first = int(basis.intercept)
     # Below its first row, the triangle is that of the columns with their means taken out.
@@ -116,8 +117,8 @@ def solve(basis: Basis, root: Floats) -> Solution:
     varies = lengths > 0
     lengths[~varies] = 1
     left, singular, right = np.linalg.svd(terms / lengths)
-    # A direction is dependent if the rounding of the data themselves could account for it.
-    noise = np.ones(len(lengths))
+    # A direction is dependent if the rounding of the data, or of summing `rows` rows, could account for it.
+    noise = np.full(len(lengths), math.sqrt(rows))
     if basis.intercept and len(basis.centre) > 1:
         noise += varies * np.abs(basis.centre * root[0, 0]) / basis.scale / lengths
     kept = singular > 16 * EPSILON * (np.abs(right) @ noise)

@@ -25,8 +25,8 @@ MOST_STEPS = 30
 FIRST_DOUBT, NESTED_DOUBT, DOUBT_PER_OUTLIER = 1.5, 5.5, 0.25
 # Coincidences happen, so no core gets credit for being tighter than this share of the closer half.
 TIGHTEST_CREDITED = 0.02
-# A fit through this share of the rows is exact, even if rounding y could explain the others.
-SURELY_EXACT = 0.75
+# Where y has been rounded, the band spans at least this many steps each way.
+GRID_STEPS = 1.25
 
 
 def automatic_threshold(panel: Panel) -> float:
@@ -34,13 +34,17 @@ def automatic_threshold(panel: Panel) -> float:
     fits, ranked = _tightest_fits(searched)
     exact = np.count_nonzero(ranked.diagonal() <= panel.exactly)
     step = 0.0
-    if panel.size < exact < SURELY_EXACT * len(searched):
+    if panel.size < exact < len(searched):
         # Rounded values and repeated rows line up exactly without meaning anything.
         step = _grid_step(searched.target, panel.exactly)
+        near_misses = np.count_nonzero(ranked[exact - 1, exact:] <= GRID_STEPS * step)
         if not step and exact <= len(searched) / 2:
             fits, ranked = _tightest_fits(searched.without_repeats())
+        elif exact >= 0.75 * len(searched) and near_misses < 2:
+            # Rounded noise would have left more of both misses and near misses.
+            step = 0.0
     count = _core_size(np.maximum(ranked, max(step, panel.exactly)), panel.size)
-    return _band_around(panel, fits[count - 1], ranked[count - 1, count - 1], 1.25 * step)
+    return _band_around(panel, fits[count - 1], ranked[count - 1, count - 1], GRID_STEPS * step)
 
 
 def _tightest_fits(panel: Panel) -> tuple[Floats, Floats]:

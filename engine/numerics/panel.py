@@ -10,6 +10,9 @@ from engine.errors import CannotFit
 from engine.numerics.least_squares import TOO_FAR_APART, least_squares
 from engine.numerics.linear import Basis, LinearModel
 
+SMALLEST_NOISE = 1e-155
+LONGEST_TERMS = 1e12
+
 
 @dataclass(frozen=True, eq=False)
 class Panel:
@@ -27,27 +30,39 @@ class Panel:
     notes: tuple[str, ...]
 
     @classmethod
-    def of(cls, data: Dataset, degree: int, most_rows: int) -> "Panel":
-        """All the rows, or an even sample of `most_rows`. Many coefficients call for more."""
+    def of(cls, data: Dataset, degree: int, most_rows: int, resistant: bool = True) -> "Panel":
+        """All the rows, or an even sample of `most_rows`. Many coefficients call for more.
+
+        A `resistant` method may ignore rows far out in x, so its digits are spent on the others.
+        """
         basis = Basis.of(data, degree)
         picked = sample_rows(len(data), max(most_rows, 20 * basis.size))
-        panel = cls._at(data, basis, np.arange(len(data)) if isinstance(picked, slice) else picked)
-        if panel.size < basis.size and len(panel) < len(data):
-            # The sample may have missed the few rows in which a predictor varies.
-            extremes = [data.x.argmin(axis=0), data.x.argmax(axis=0)]
-            return cls._at(data, basis, np.union1d(panel.rows, extremes))
-        return panel
+        if isinstance(picked, slice):
+            return cls._at(data, basis, np.arange(len(data)), resistant)
+        if resistant or basis.size == 2:
+            panel = cls._at(data, basis, picked, resistant)
+            if panel.size == basis.size:
+                return panel
+        # A sample may miss the rows furthest out, or the few in which a predictor varies at all.
+        extremes = [data.x.argmin(axis=0), data.x.argmax(axis=0)]
+        return cls._at(data, basis, np.union1d(picked, extremes), resistant)
 
     @classmethod
-    def _at(cls, data: Dataset, basis: Basis, rows: Indices) -> "Panel":
+    def _at(cls, data: Dataset, basis: Basis, rows: Indices, resistant: bool) -> "Panel":
         x, y = data.x[rows], data.y[rows]
         design, target = basis.design(x), y - basis.level
         noise = EPSILON * (16 * abs(basis.level) + 1024 * typical_size(target))
+        if noise < SMALLEST_NOISE:
+            raise CannotFit("The y values are too small to square: rescale their column.")
         if basis.size == 2 and (x != x[0]).any():
             return cls(basis, rows, design, target, np.eye(2), noise, ())
-        solution = least_squares(basis, x, y, _leverage_limits(design))
-        to_basis = solution.inverse_root
-        return cls(basis, rows, to_basis.T @ design, target, to_basis, noise, solution.notes)
+        weights = _leverage_limits(design) if resistant else np.ones(len(y))
+        solution = least_squares(basis, x, y, weights)
+        # Each combination has length 1. One whose terms are vastly longer is little but their rounding.
+        terms = np.abs(solution.inverse_root.T) @ np.sqrt(np.square(design * np.sqrt(weights)).sum(axis=1))
+        to_basis = solution.inverse_root[:, terms < LONGEST_TERMS]
+        notes = replace(solution, rank=to_basis.shape[1]).notes
+        return cls(basis, rows, to_basis.T @ design, target, to_basis, noise, notes)
 
     def __len__(self) -> int:
         return len(self.target)

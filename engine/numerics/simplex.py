@@ -87,6 +87,7 @@ def _best_corners(design: Floats, target: Floats) -> Indices:
     """The rows that the best fit passes through. -1 stands for a coefficient that stays at zero."""
     size, magnitudes = len(design), np.abs(design)
     corners, matrix, heights = np.full(size, -1), np.eye(size), np.zeros(size)
+    visited = set()
     for pivot in range(PIVOTS_PER_COEFFICIENT * size):
         checkpoint()
         edges = np.linalg.inv(matrix)
@@ -96,8 +97,10 @@ def _best_corners(design: Floats, target: Floats) -> Indices:
         pulls = design @ np.sign(residuals) @ edges
         gains = np.abs(pulls) - (corners >= 0)
         edge = pivot if pivot < size else int(gains.argmax())
-        if pivot >= size and gains[edge] <= 1e-9:
+        # Only rounding can lead back to the same corners, so nothing more can be gained then.
+        if pivot >= size and (gains[edge] <= 1e-9 or (corners.tobytes(), edge) in visited):
             return corners
+        visited.add((corners.tobytes(), edge))
         speeds = np.copysign(1, pulls[edge]) * edges[:, edge] @ design
         # A row that only rounding moves cannot be a corner: it depends on the others.
         speeds[np.abs(speeds) <= 1e-12 * np.abs(edges[:, edge]) @ magnitudes] = 0

@@ -104,7 +104,7 @@ def test_a_predictor_that_rarely_varies_is_still_fitted(name):
     rare = np.arange(30_000) >= 29_990
     fit = engine.fit(name, engine.Dataset(np.column_stack([data.x, rare]), data.y + 50 * rare))
     np.testing.assert_allclose(fit.coefficients, [1, 50], rtol=0.02)
-    assert not fit.notes
+    assert not any("dependent" in note for note in fit.notes)
 
 
 @pytest.mark.parametrize(("rows", "width", "cutoff"), [(30, 1, 1.345), (60, 3, 0.7), (25_000, 2, 2.0)])
@@ -212,3 +212,11 @@ def test_inversions_are_counted_and_listed(size):
     expected = sorted((later, first) for first, later in combinations(order, 2) if later < first)
     listed = [pair for batch in inverted_pairs(order, 1.0, rng) for pair in zip(*batch, strict=True)]
     assert count_inversions(order) == len(expected) and sorted(listed) == expected
+
+
+@pytest.mark.parametrize("name", ["ols", *LINEAR])
+def test_two_x_values_settle_two_coefficients_however_many_rows(name):
+    rng = np.random.default_rng(0)
+    data = engine.Dataset(rng.random(100_000) < 0.1, rng.normal(size=100_000))
+    fit = engine.fit(name, data, degree=5)
+    assert "only 2 of the 6" in fit.notes[0] and np.abs(fit.predict([0, 0.5, 1])).max() < 1
