@@ -16,7 +16,7 @@ def listed(items: Sequence[object], total: int | None = None) -> str:
     return ", ".join(shown) + (f" and {more:,} more" if more else "")
 
 
-def places(numbers: Sequence[int] | Indices, noun: str = "line", total: int | None = None) -> str:
+def places(numbers: Sequence[int | str] | Indices, noun: str = "line", total: int | None = None) -> str:
     """Such as "line 4" or "lines 33, 127"."""
     total = len(numbers) if total is None else total
     return f"{noun}{'s' * (total != 1)} {listed(list(numbers[:MOST_LISTED]), total)}"

@@ -96,6 +96,7 @@ CASES = {
     "typo in the first row": ("x,y\nl,3.5\n2,5\n4,9.25\n", XY | {"x": [nan, 2, 4]}, "line 2"),
     "mostly text": ("x,y,z\n1,3.5,<1\n2,5,2\n4,9.25,<1\n", XY, '"z" is read as text'),
     "dashes for units": ("x,y\n-,-\n" + ROWS, XY, "line 2"),
+    "empty column": ("x,y,z\n1,3.5,\n2,5,\n4,9.25,\n", XY, 'column "z"'),
     "overflow": ("x,y\n1,3.5\n2,1e999\n4,9.25\n", XY | {"y": [3.5, nan, 9.25]}, "line 3"),
     "decimal comma by column": ("a;b\n0,125;2,5\n1,250;3,75\n", {"a": [0.125, 1.25], "b": [2.5, 3.75]}, None),
     "a mark for each column": ("x;y\n1.5;2,5\n2.25;3,75\n", {"x": [1.5, 2.25], "y": [2.5, 3.75]}, None),

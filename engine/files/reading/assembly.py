@@ -17,7 +17,7 @@ from engine.files.reading.numbers import placeholder
 from engine.files.reading.parsing import PADDING
 from engine.files.reading.strays import Strays
 from engine.files.table import Column, Kind, Source, Table
-from engine.files.wording import FORMULA_START, quoted, unique_names
+from engine.files.wording import FORMULA_START, places, quoted, unique_names
 from engine.progress import checkpoint
 
 MOST_COLUMN_NOTES = 20
@@ -46,6 +46,10 @@ def assemble(grid: Grid, layout: Layout, options: ReadOptions, spaced: bool = Fa
         for name, reading in zip(names, readings, strict=True)
         for remark in _remarks(reading, strays)
     ]
+    if empty := [
+        quoted(c.name) for c in columns if c.text is not None and c.text.null_count() == len(c.text)
+    ]:
+        remarks.insert(0, f"No values in {places(empty, 'column')}.")
     if len(remarks) > MOST_COLUMN_NOTES:
         more = len(remarks) - MOST_COLUMN_NOTES + 1
         remarks[MOST_COLUMN_NOTES - 1 :] = [f"There are {more:,} more such notes on later columns."]
