@@ -45,6 +45,22 @@ def moment(seconds: float) -> str:
     return text.rstrip("0") if when.microsecond else text.removesuffix(":00").removesuffix(" 00:00")
 
 
+def cell(value: float, is_time: bool, digits: int = 13) -> str:
+    """A table's number or time. A missing one is blank."""
+    return "" if math.isnan(value) else moment(value) if is_time else number(value, digits)
+
+
+def share(value: float) -> str:
+    """A figure such as R², to three decimals, which is called 1 only if it is."""
+    nines = math.ceil(-math.log10(1 - value)) if 0.999 < value < 1 - 1e-9 else 2
+    return number(round(value, nines + 1), nines + 1)
+
+
+def duration(seconds: float) -> str:
+    unit = next((name for name in ("hours", "minutes") if seconds >= 2 * TIME_UNITS[name]), "seconds")
+    return f"{round(seconds / TIME_UNITS[unit]):,} {unit}"
+
+
 def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}" + ("" if count == 1 else "s")
 

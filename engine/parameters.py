@@ -75,6 +75,12 @@ class Parameter:
         """Whether a value chosen for one column may be senseless for another."""
         return self.kind is float and self.span is not None
 
+    def nearest(self, number: float) -> float:
+        """A tidy allowed value close to `number`, for one that comes from a slider or the mouse."""
+        tidy = round(number) if self.kind is int else float(f"{number:.3g}")
+        least = self.least + 1e-300 if self.above_least else self.least
+        return min(max(tidy, least), self.most)
+
     def range_for(self, data: Dataset, settings: Settings) -> tuple[float, float]:
         """The ends of the slider, and of a tuning sweep. `data` has at least one row."""
         return self.span(data, settings) if self.span else (self.least, self.most)

@@ -1,6 +1,7 @@
 """A short Python script that reproduces the current fits."""
 
 import textwrap
+from pathlib import Path
 
 from engine.arrays import Floats
 from engine.study.setup import Setup
@@ -10,7 +11,7 @@ MOST_CELLS_INLINE = 2000
 
 
 def python_script(
-    snapshot: Snapshot, setup: Setup, document_path: str | None, table_path: str | None
+    snapshot: Snapshot, setup: Setup, document_path: Path | None, table_path: Path | None
 ) -> str | None:
     """Small data go into the script. Larger data are read from the saved document or the unedited table.
 
@@ -25,9 +26,9 @@ def python_script(
             f"data = engine.Dataset(x, y, x_names={list(data.x_names)!r}, y_name={data.y_name!r})",
         ]
     elif table_path and snapshot.split.fitted is None:
-        loading = _reading(snapshot, table_path)
+        loading = _reading(snapshot, str(table_path))
     elif document_path:
-        loading = [f"data = engine.open_document({document_path!r}).dataset"]
+        loading = [f"data = engine.open_document({str(document_path)!r}).dataset"]
     else:
         return None
     fits = [

@@ -59,11 +59,11 @@ class Setup:
     """The pinned x, in plotted units."""
 
     @classmethod
-    def for_table(cls, table: Table, like: "Setup | None" = None) -> "Setup":
-        """Starts on the table's first predictor, with the methods of `like`."""
+    def for_table(cls, table: Table) -> "Setup":
+        """Starts on the table's first predictor."""
         x, y = table.default_columns()
         texts = [index for index, column in enumerate(table.columns) if column.kind is Kind.TEXT]
-        return cls(Columns((x[0],), y), (like or cls()).methods, label=texts[0] if texts else None)
+        return cls(Columns((x[0],), y), label=texts[0] if texts else None)
 
     @property
     def focus(self) -> str | None:

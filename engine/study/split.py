@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from engine.analysis.generate import Recipe
 from engine.arrays import Bools, Floats, Indices
 from engine.dataset import Dataset
 from engine.files.table import Kind
@@ -60,6 +61,15 @@ class Snapshot:
     def is_logged(self, index: int) -> bool:
         asked = self.columns.log_y if index == self.columns.y else self.columns.log_x
         return asked and not self.is_time(index)
+
+    @property
+    def recipe(self) -> Recipe | None:
+        """How the data were generated, if the chosen columns are the recipe's own x and y."""
+        recipe = self.sheet.recipe
+        own = recipe and Columns(
+            tuple(range(recipe.predictors)), recipe.predictors, hold_out=self.columns.hold_out
+        )
+        return recipe if own == self.columns else None
 
     def stored(self, index: int, plotted: Floats) -> Floats:
         """A column's values from their places on the canvas."""

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from engine.dataset import Dataset
 from engine.errors import CannotRead
-from engine.files.table import Kind
+from engine.files.table import Kind, Table
 from engine.methods import method_named
 from engine.study.setup import Setup, View
 from engine.study.sheet import Sheet
@@ -20,6 +20,10 @@ class Study:
     setup: Setup = field(default_factory=Setup)
     view: View | None = None
     """None fits the view to the data."""
+
+    @classmethod
+    def of_table(cls, table: Table, title: str) -> "Study":
+        return cls(Sheet.of(table, title), Setup.for_table(table))
 
     @property
     def dataset(self) -> Dataset:

@@ -1,0 +1,46 @@
+"""Starts the application."""
+
+import gc
+import signal
+import sys
+from collections.abc import Sequence
+from types import TracebackType
+
+from PySide6.QtCore import QTimer
+from PySide6.QtWidgets import QApplication
+
+from gui.help import show_fault
+from gui.window import MainWindow
+
+# While a worker runs Python, the GUI thread waits this long for each of its turns. The default is 5 ms.
+SWITCH_SECONDS = 0.0005
+
+
+def run(path: str | None, methods: Sequence[str]) -> int:
+    app = QApplication(sys.argv[:1])
+    app.setApplicationName("Regression Lab")
+    sys.setswitchinterval(SWITCH_SECONDS)
+    # Ctrl+C in the terminal ends the program at once. Unsaved work is offered back at the next start.
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+    window = MainWindow()
+    report_faults_in(window)
+    window.show()
+    if path:
+        window.open(path)
+    if methods:
+        if path:
+            window.filing.reading.finish()
+        window.show_methods(*methods)
+    # What start-up made lives for good, so the collector need never look at it again.
+    gc.freeze()
+    return app.exec()
+
+
+def report_faults_in(window: MainWindow) -> None:
+    """An unexpected error reaches here from either thread: a worker's is raised again on the GUI's."""
+
+    def report(kind: type[BaseException], fault: BaseException, trace: TracebackType | None) -> None:
+        sys.__excepthook__(kind, fault, trace)
+        QTimer.singleShot(0, window, lambda: show_fault(window, fault))
+
+    sys.excepthook = report

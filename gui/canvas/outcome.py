@@ -1,0 +1,54 @@
+"""One method's fit, or the reason that it has none, with its words for the legend."""
+
+import time
+from dataclasses import dataclass
+
+import numpy as np
+
+import engine
+from engine import CannotFit, Dataset, Fit, describe
+from engine.numerics.linear import LinearModel
+from engine.parameters import Settings
+
+
+@dataclass(frozen=True, eq=False)
+class Outcome:
+    method: str
+    data: Dataset
+    given: Settings
+    fit: Fit | None
+    summary: str
+    """The equation or setting, or why there is no fit."""
+    scores: tuple[str, ...] = ()
+    seconds: float = 0.0
+    fault: Exception | None = None
+    """An error that nobody foresaw. It is kept here so that the other methods are still drawn."""
+
+    @classmethod
+    def of(cls, method: str, data: Dataset, given: Settings) -> "Outcome":
+        started = time.thread_time()
+        try:
+            fit = engine.fit(method, data, **given)
+            return cls(method, data, given, fit, _summary(fit), _scores(fit), time.thread_time() - started)
+        except CannotFit as reason:
+            return cls(method, data, given, None, str(reason))
+        except Exception as fault:
+            return cls(method, data, given, None, "This fit went wrong.", fault=fault)
+
+    def answers(self, data: Dataset, given: Settings) -> bool:
+        return self.data is data and self.given == given
+
+
+def _summary(fit: Fit) -> str:
+    terms = fit.penalised_terms
+    if terms and isinstance(fit.model, LinearModel) and fit.model.basis.degree > 1:
+        shape = describe.sum_of_terms(np.array([0, *terms.values()]), list(terms), 3)
+        return f"{sum(map(bool, terms.values()))} of {len(terms)} terms: {shape}"
+    return describe.equation(fit) or describe.settings(fit)
+
+
+def _scores(fit: Fit) -> tuple[str, ...]:
+    error = f"RMSE {describe.number(describe.error(fit), 3)}"
+    if fit.inliers is not None:
+        return error, f"{np.count_nonzero(fit.inliers):,} of {len(fit.data):,} inliers"
+    return (error,) if fit.r_squared is None else (error, f"R² {describe.share(fit.r_squared)}")

@@ -1,0 +1,155 @@
+"""A control for any declared parameter."""
+
+import math
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QCheckBox, QLineEdit, QSlider, QToolButton, QToolTip, QWidget
+
+from engine import METHODS, CannotFit, Dataset, Fit, describe
+from engine.parameters import Parameter, Value
+from gui.document import Document
+from gui.widgets import choice, column, configured, offer, plain_label, plain_tip, row, typed_number
+
+STEPS = 200
+
+
+class Control(QWidget):
+    def __init__(self, document: Document, method: str, parameter: Parameter) -> None:
+        super().__init__()
+        configured(self, toolTip=plain_tip(parameter.help))
+        self.document, self.method, self.parameter = document, method, parameter
+
+    @property
+    def given(self) -> Value:
+        return self.document.setup.parameters.get(self.method, {}).get(self.parameter.name)
+
+    def set(self, value: Value) -> None:
+        self.document.update(self.document.setup.with_value(self.method, self.parameter.name, value))
+
+    def show_value(self, data: Dataset, fit: Fit | None) -> None:
+        raise NotImplementedError
+
+    def value_in_use(self, fit: Fit | None) -> Value:
+        if self.given is not None:
+            return self.given
+        automatic = fit and self.parameter.default is None
+        return fit.parameters[self.parameter.name] if fit and automatic else self.parameter.default
+
+
+class Switch(Control):
+    def __init__(self, document: Document, method: str, parameter: Parameter) -> None:
+        super().__init__(document, method, parameter)
+        self.box = QCheckBox(parameter.label)
+        self.box.clicked.connect(self.set)
+        self.setLayout(row(self.box))
+
+    def show_value(self, data: Dataset, fit: Fit | None) -> None:
+        self.box.setChecked(bool(self.value_in_use(fit)))
+
+
+class Menu(Control):
+    def __init__(self, document: Document, method: str, parameter: Parameter) -> None:
+        super().__init__(document, method, parameter)
+        self.box = choice(parameter.label, self.set)
+        self.setLayout(row(plain_label(parameter.label), None, self.box))
+
+    def show_value(self, data: Dataset, fit: Fit | None) -> None:
+        offer(
+            self.box, ((each.capitalize(), each) for each in self.parameter.choices), self.value_in_use(fit)
+        )
+
+
+class Dial(Control):
+    """A slider and a typed value, with a button that hands the value back to the method."""
+
+    def __init__(self, document: Document, method: str, parameter: Parameter) -> None:
+        super().__init__(document, method, parameter)
+        self._low = self._high = 1.0
+        self._value: Value = None
+        self.slider = configured(QSlider(Qt.Orientation.Horizontal), accessibleName=parameter.label)
+        self.slider.valueChanged.connect(self._slide)
+        self.field = configured(
+            QLineEdit(alignment=Qt.AlignmentFlag.AlignRight), accessibleName=f"{parameter.label}, typed"
+        )
+        self.field.setPlaceholderText(parameter.unset)
+        self.field.editingFinished.connect(self._type)
+        self.unset = configured(
+            QToolButton(),
+            text=parameter.unset,
+            checkable=True,
+            accessibleName=f"{parameter.label}: {parameter.unset}",
+        )
+        self.unset.clicked.connect(self._switch)
+        heading = row(plain_label(parameter.label), None, self.unset, self.field)
+        layout = column(heading, self.slider)
+        layout.setSpacing(1)
+        heading.setSpacing(4)
+        self.setLayout(layout)
+        self.unset.setVisible(parameter.default is None)
+
+    def show_value(self, data: Dataset, fit: Fit | None) -> None:
+        self._value = value = self.value_in_use(fit)
+        self.unset.setChecked(self.given is None)
+        self.field.setFixedWidth(self.fontMetrics().horizontalAdvance("0" * 9))
+        text = "" if value is None else describe.setting(value) if self.given is None else f"{value:.10g}"
+        if not self.field.isModified() and text != self.field.text():
+            self.field.setText(text)
+        self.slider.setEnabled(len(data) > 0)
+        if len(data) and not self.slider.isSliderDown():
+            settings = METHODS[self.method].settings(self.document.setup.given(self.method, data))
+            self._low, self._high = self.parameter.range_for(data, settings)
+            position = self._position(value) if isinstance(value, int | float) else 0
+            self.slider.blockSignals(True)
+            self.slider.setMaximum(round(self._high - self._low) if self._counts_by_ones else STEPS)
+            self.slider.setPageStep(max(1, self.slider.maximum() // 10))
+            # Several positions may round to one value, and the arrow keys must get past them.
+            if value is None or self._value_at(self.slider.value()) != value:
+                self.slider.setValue(position)
+            self.slider.blockSignals(False)
+
+    @property
+    def _counts_by_ones(self) -> bool:
+        return self.parameter.kind is int and self._high - self._low <= (40 if self.parameter.log else STEPS)
+
+    def _warp(self, value: float) -> float:
+        return math.log(max(value, 1e-300)) if self.parameter.log and not self._counts_by_ones else value
+
+    def _position(self, value: float) -> int:
+        low, high = self._warp(self._low), self._warp(self._high)
+        share = min(max((self._warp(value) - low) / (high - low), 0), 1) if high > low else 0
+        return round(share * (self._high - self._low if self._counts_by_ones else STEPS))
+
+    def _value_at(self, position: int) -> float:
+        low, high = self._warp(self._low), self._warp(self._high)
+        warped = low + (high - low) * position / max(self.slider.maximum(), 1)
+        return self.parameter.nearest(
+            math.exp(warped) if self.parameter.log and not self._counts_by_ones else warped
+        )
+
+    def _slide(self, position: int) -> None:
+        self.field.setModified(False)
+        self.set(self._value_at(position))
+
+    def _type(self) -> None:
+        if not self.field.isModified():
+            return
+        text = self.field.text().strip()
+        self.field.setModified(False)
+        try:
+            number = typed_number(text)
+            self.set(None if text in ("", self.parameter.unset) else text if number is None else number)
+        except CannotFit as reason:
+            QToolTip.showText(
+                self.field.mapToGlobal(self.field.rect().bottomLeft()), plain_tip(str(reason)), self
+            )
+            self.field.setText("" if self._value is None else describe.setting(self._value))
+
+    def _switch(self, unset: bool) -> None:
+        self.set(
+            None if unset else self._value_at(self.slider.value()) if self._value is None else self._value
+        )
+
+
+def control_for(document: Document, method: str, parameter: Parameter) -> Control:
+    kind = Switch if parameter.kind is bool else Menu if parameter.kind is str else Dial
+    return kind(document, method, parameter)

@@ -1,0 +1,178 @@
+"""The window's only mutable state, and its history."""
+
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+from PySide6.QtCore import QObject, Signal
+from PySide6.QtGui import QUndoCommand, QUndoStack
+
+from engine.arrays import Indices
+from engine.describe import counted
+from engine.study.edits import Edit, SetMarks
+from engine.study.setup import Overlay, Setup, View
+from engine.study.sheet import Mark, Sheet
+from engine.study.split import Snapshot
+from engine.study.study import Study
+
+NO_ROWS: Indices = np.empty(0, dtype=np.intp)
+
+Turn = Callable[[], "Turn"]
+
+
+class Step(QUndoCommand):
+    """One undo step, which has already been made. Each change of direction returns the way back."""
+
+    def __init__(self, text: str, reverse: Turn) -> None:
+        super().__init__(text)
+        self._turn: Turn = lambda: reverse
+
+    def redo(self) -> None:
+        self._turn = self._turn()
+
+    undo = redo
+
+
+class Document(QObject):
+    changed = Signal()
+    """The sheet or the setup has changed."""
+    replaced = Signal(object)
+    """Other data have taken their place. Sent before `changed`, with their View or None."""
+    loaded = Signal()
+    """Other data have taken their place for good, and the history is gone."""
+    selection_changed = Signal()
+    saved = Signal()
+
+    def __init__(self, parent: QObject) -> None:
+        super().__init__(parent)
+        self.history = QUndoStack(self)
+        self.sheet = Sheet.blank()
+        self.setup = Setup()
+        self.snapshot = Snapshot(self.sheet, self.setup.columns)
+        self.view: View | None = None
+        self.selection = NO_ROWS
+        self.selection_is_chosen = False
+        """False for a point that is selected only because it was just added."""
+        self.path: Path | None = None
+        self._saved_setup = self.setup
+        self._before_gesture: Sheet | None = None
+        self._previewed: tuple[str, Edit] | None = None
+
+    @property
+    def study(self) -> Study:
+        return Study(self.sheet, self.setup, self.view)
+
+    @property
+    def modified(self) -> bool:
+        """Whether closing would lose work. Trying methods on an unedited table is not counted as that."""
+        return not self.history.isClean() or (self.path is not None and self.setup != self._saved_setup)
+
+    @property
+    def in_gesture(self) -> bool:
+        return self._previewed is not None
+
+    def load(self, study: Study, path: Path | None = None, unsaved: bool = False) -> None:
+        """Starts afresh on `study`, with no history."""
+        self._before_gesture = self._previewed = None
+        self.history.clear()
+        if unsaved:
+            self.history.resetClean()
+        self.path, self._saved_setup = path, study.setup
+        self._swap(study)
+        self.loaded.emit()
+
+    def replace(self, text: str, study: Study) -> None:
+        """Puts other data in place, as one undo step."""
+        self.commit()
+        self.history.push(Step(text, self._swap(study)))
+
+    def mark_saved(self, study: Study, path: Path) -> None:
+        self.path, self._saved_setup = path, study.setup
+        if study.sheet is self.sheet:
+            self.history.setClean()
+        else:
+            self.history.resetClean()
+        self.saved.emit()
+
+    def update(self, setup: Setup) -> None:
+        if setup != self.setup:
+            self._set(self.sheet, setup)
+
+    def show(self, overlay: Overlay, shown: bool) -> None:
+        self.update(self.setup.with_overlay(overlay, shown))
+
+    def apply(self, text: str, edit: Edit) -> None:
+        self.commit()
+        self.preview(text, edit)
+        self.commit()
+
+    def preview(self, text: str, edit: Edit) -> None:
+        """Shows `edit` in place of the gesture's earlier previews. `commit` makes the last one a step."""
+        if self._before_gesture is None:
+            self._before_gesture = self.sheet
+        sheet, inverse = edit.apply(self._before_gesture)
+        self._previewed = text, inverse
+        self._set(sheet, self.setup)
+
+    def commit(self) -> None:
+        if self._previewed:
+            text, inverse = self._previewed
+            self._before_gesture = self._previewed = None
+            self.history.push(Step(text, partial(self._edit, inverse)))
+            self.changed.emit()
+
+    def abandon(self) -> None:
+        """Takes back the gesture in progress."""
+        if self._before_gesture is not None:
+            sheet, self._before_gesture, self._previewed = self._before_gesture, None, None
+            self._set(sheet, self.setup)
+
+    def undo(self) -> None:
+        self.commit()
+        self.history.undo()
+
+    def redo(self) -> None:
+        self.commit()
+        self.history.redo()
+
+    def select(self, rows: Indices, chosen: bool = True) -> None:
+        """`rows` are rows of the table, in rising order."""
+        if chosen != self.selection_is_chosen or not np.array_equal(rows, self.selection):
+            self.selection, self.selection_is_chosen = rows, chosen
+            self.selection_changed.emit()
+
+    def mark(self, text: str, rows: Indices, mark: Mark, on: bool = True) -> None:
+        """Switches one mark on `rows`. `text` names the step, with {} for the count of points."""
+        rows = rows[self.sheet.marked(mark)[rows] != on]
+        if len(rows):
+            self.apply(
+                text.format(counted(len(rows), "point")), SetMarks.switching(self.sheet, rows, mark, on)
+            )
+
+    def _edit(self, edit: Edit) -> Turn:
+        sheet, inverse = edit.apply(self.sheet)
+        self._set(sheet, self.setup)
+        return partial(self._edit, inverse)
+
+    def _swap(self, study: Study) -> Turn:
+        back = partial(self._swap, self.study)
+        self.sheet, self.setup, self.selection = study.sheet, study.setup, NO_ROWS
+        self.snapshot = Snapshot(study.sheet, study.setup.columns)
+        self.replaced.emit(study.view)
+        self.changed.emit()
+        self.selection_changed.emit()
+        return back
+
+    def _set(self, sheet: Sheet, setup: Setup) -> None:
+        if sheet is not self.sheet or setup.columns != self.setup.columns:
+            self.snapshot = Snapshot(sheet, setup.columns)
+        rows = self.selection
+        if sheet.marks is not self.sheet.marks:
+            rows = rows[rows < len(sheet)]
+            rows = rows[sheet.marks[rows] & np.uint8(Mark.DELETED) == 0]
+        self.sheet, self.setup = sheet, setup
+        lost_rows, self.selection = len(rows) < len(self.selection), rows
+        self.changed.emit()
+        if lost_rows:
+            self.selection_changed.emit()

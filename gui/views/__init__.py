@@ -1,0 +1,1 @@
+"""Teaching views that are laid over the canvas on request."""
