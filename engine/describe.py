@@ -45,7 +45,7 @@ def moment(seconds: float) -> str:
     return text.rstrip("0") if when.microsecond else text.removesuffix(":00").removesuffix(" 00:00")
 
 
-def cell(value: float, is_time: bool, digits: int = 13) -> str:
+def cell(value: float, is_time: bool, digits: int = 11) -> str:
     """A table's number or time. A missing one is blank."""
     return "" if math.isnan(value) else moment(value) if is_time else number(value, digits)
 

@@ -30,7 +30,7 @@ class Neighbourhood(ABC):
         return np.ones(len(queries))
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Trial:
     sample: Indices
     """The drawn rows, as positions in the Dataset."""

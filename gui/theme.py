@@ -164,7 +164,7 @@ class Appearance(QObject):
             QPalette.ColorRole.Window, self.theme.muted if self.theme.dark else self.theme.faint.lighter(115)
         )
         for kind in ("QCheckBox", "QListWidget"):
-            QApplication.setPalette(palette, kind)
+            QApplication.setPalette(palette, kind)  # type: ignore[arg-type]
 
 
 def faded(colour: QColor, opacity: float) -> QColor:

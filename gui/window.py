@@ -61,7 +61,7 @@ class MainWindow(QMainWindow):
         self.filing = Filing(self, bench, self.notice)
         self.exporting = Exporting(self, bench, self.filing, self.notice)
         self.influence, self.fan, self.ghost = Influence(bench), Fan(bench), Ghost(bench)
-        self.canvas.underlays.append(partial(draw_truth, bench))
+        self.canvas.overlays.append(partial(draw_truth, bench))
         self.player, self.guess, self.pin = Player(bench), Guess(bench), Pin(bench)
         self.toolbar, self.status = Toolbar(bench), Status(bench)
         self.methods, self.drawer = MethodsDock(bench), Drawer(bench)
@@ -182,7 +182,7 @@ class MainWindow(QMainWindow):
         self._size_docks()
 
     def _size_docks(self) -> None:
-        width = round(280 * self.bench.appearance.theme.text_scale)
+        width = round(280 * self.bench.appearance.theme.text_scale**0.6)
         self.resizeDocks([self.methods, self.lesson], [width, width - 20], Qt.Orientation.Horizontal)
 
     def _recall_layout(self) -> None:

@@ -21,11 +21,11 @@ from gui.canvas.legend import Entry, Legend, entries_of
 from gui.canvas.projection import Projection
 from gui.canvas.tools import TOOLS, pan
 from gui.document import Document
-from gui.plot.axis import Scale
 from gui.plot.lens import padded, view_around, zoomed
 from gui.plot.plot import Gesture, Layer, Plot, Pointer
 from gui.plot.selecting import nearest
 from gui.plot.stage import Stage
+from gui.plot.ticks import Scale
 from gui.theme import Appearance
 
 HINT = "Click to add points,\ndrop a table here, or open a sample from the Data menu."
@@ -227,6 +227,7 @@ class Canvas(Plot):
             layer(stage)
         layers.draw_ground(stage, frame)
         layers.draw_fits_and_points(stage, frame)
+        layers.draw_probe(stage, frame, labelled=not (self.hover.card and stage.on_screen))
         if len(frame.split.drawn) == 0 and stage.on_screen:
             stage.message(HINT, 1.25)
         elif frame.places is None and not frame.pending:

@@ -29,11 +29,10 @@ def draw_fits_and_points(stage: Stage, frame: Frame) -> None:
     # A crowd of markers would bury the lines, but a few read best on top of them.
     crowded = frame.cloud.density is not None or len(frame.cloud.x) > 300
     if not crowded:
-        _draw_curves(stage, frame, crowded)
+        _draw_curves(stage, frame)
     draw_markers(stage, frame.cloud, frame.setup.focus)
     if crowded:
-        _draw_curves(stage, frame, crowded)
-    _draw_probe(stage, frame)
+        _draw_curves(stage, frame)
 
 
 def draw_corridor(stage: Stage, method: str, x: Floats, y: Floats, reach: float) -> None:
@@ -42,16 +41,17 @@ def draw_corridor(stage: Stage, method: str, x: Floats, y: Floats, reach: float)
     stage.band(x, y - reach, y + reach, faded(colour, 0.12), stage.theme.pen(faded(colour, 0.45), 1))
 
 
-def _draw_curves(stage: Stage, frame: Frame, crowded: bool) -> None:
+def _draw_curves(stage: Stage, frame: Frame) -> None:
     theme, focus = stage.theme, frame.setup.focus
     if frame.projection.axis is None and frame.places is not None:
         ends = frame.request.lens.view[:2]
         stage.line(ends, ends, theme.pen_of(focus or "", 2.2))
+    if frame.cloud.density is not None:
+        for curve in frame.curves.values():
+            stage.line(curve.x, curve.y, theme.pen(faded(theme.paper, 0.85), 5.5))
     for name, curve in frame.curves.items():
         if name == focus and frame.request.staging.trial:
             continue
-        if name == focus and frame.cloud.density is not None:
-            stage.line(curve.x, curve.y, theme.pen(faded(theme.paper, 0.85), 5.5))
         dimmed = name in frame.pending or frame.request.staging.trial
         _draw_curve(stage, name, curve, 2.8 if name == focus else 2.0, STALE_OPACITY if dimmed else 1.0)
 
@@ -109,7 +109,7 @@ def _draw_bell(stage: Stage, frame: Frame) -> None:
     stage.line(x, outline, stage.theme.pen(faded(colour, 0.8), 1.5))
 
 
-def _draw_probe(stage: Stage, frame: Frame) -> None:
+def draw_probe(stage: Stage, frame: Frame, labelled: bool) -> None:
     probe, theme = frame.probe, stage.theme
     if probe is None:
         return
@@ -123,7 +123,7 @@ def _draw_probe(stage: Stage, frame: Frame) -> None:
     centre = stage.at(probe.x, probe.prediction)
     stage.dot(centre, 6.5, theme.paper, theme.pen(theme.ink, 1.8))
     stage.dot(centre, 3, colour, theme.pen(colour))
-    if stage.area.contains(centre):
+    if labelled and stage.area.contains(centre):
         rising = (probe.slope or 0) >= 0
         text = f"ŷ = {describe.resolved(probe.prediction, stage.lens.y_step)}"
         stage.label(

@@ -107,7 +107,7 @@ class Legend(pg.GraphicsWidget):
         """Scores give way, the last first, while they would crowd out the equations."""
         columns = [[entry.scores[n] for entry in self.entries if len(entry.scores) > n] for n in range(2)]
         widths = [self._steady_width(metrics, texts, 20) for texts in columns if texts]
-        while widths and free - sum(widths) < 170 * self._theme.scale:
+        while widths and free - sum(widths) < 125 * self._theme.scale:
             widths.pop()
         return widths
 

@@ -16,6 +16,7 @@ from engine.study.setup import View
 from engine.study.sheet import Mark
 from engine.study.split import positions_of
 from gui.document import NO_ROWS
+from gui.plot.lens import tidy
 from gui.plot.plot import Gesture, Pointer
 from gui.plot.selecting import rubber_band
 
@@ -88,7 +89,7 @@ def mover(canvas: "Canvas") -> Callable[[float, float], None]:
 
     def move(right: float, up: float) -> None:
         axes = ((columns.x[0], x, right, canvas.lens.x_step), (columns.y, y, up, canvas.lens.y_step))
-        values = {index: snapshot.stored(index, at + _tidy(by, step)) for index, at, by, step in axes if by}
+        values = {index: snapshot.stored(index, at + tidy(by, step)) for index, at, by, step in axes if by}
         if len(rows):
             canvas.document.preview(text, SetValues(rows, values))
 
@@ -154,12 +155,7 @@ def select(canvas: "Canvas", start: Pointer) -> Gesture:
 def _appended(canvas: "Canvas", x: Floats, y: Floats, mark: int) -> Append:
     snapshot, lens = canvas.document.snapshot, canvas.lens
     axes = ((snapshot.columns.x[0], x, lens.x_step), (snapshot.columns.y, y, lens.y_step))
-    return Append({index: snapshot.stored(index, _tidy(at, step)) for index, at, step in axes}, mark)
-
-
-def _tidy(values: Floats | float, pixel: float) -> Floats:
-    """Drops the digits that are finer than the mouse can point."""
-    return np.round(np.asarray(values), -math.floor(math.log10(pixel / 2)))
+    return Append({index: snapshot.stored(index, tidy(at, step)) for index, at, step in axes}, mark)
 
 
 TOOLS = {

@@ -38,7 +38,7 @@ class Drawer(QDockWidget):
         self._bench = bench
         self._built: dict[str, Panel] = {}
         self.current: str | None = None
-        self._stack = configured(QStackedWidget(), minimumHeight=170)
+        self._stack = configured(QStackedWidget(), minimumHeight=215)
         self.setWidget(self._stack)
         self.setTitleBarWidget(QWidget())
         self.setFeatures(QDockWidget.DockWidgetFeature.NoDockWidgetFeatures)

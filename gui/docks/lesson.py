@@ -101,4 +101,4 @@ class LessonDock(QDockWidget):
             self.end()
 
     def _resize(self) -> None:
-        self.setMinimumWidth(round(250 * self._bench.appearance.theme.text_scale))
+        self.setMinimumWidth(round(235 * self._bench.appearance.theme.text_scale))

@@ -1,7 +1,9 @@
 """The list of methods, with the one in focus explained and adjustable."""
 
+import re
+
 from PySide6.QtCore import QLineF, QSize, Qt
-from PySide6.QtGui import QIcon, QKeyEvent, QMouseEvent, QPainter, QPixmap
+from PySide6.QtGui import QIcon, QKeyEvent, QMouseEvent, QPainter, QPixmap, QResizeEvent
 from PySide6.QtWidgets import (
     QAbstractItemView,
     QDockWidget,
@@ -72,6 +74,10 @@ class MethodList(QListWidget):
         if setup.focus:
             self.setCurrentItem(self.items_by_name[setup.focus])
 
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        self.scrollToItem(self.currentItem())
+
     def sizeHint(self) -> QSize:
         return QSize(WIDTH, sum(self.item(row).sizeHint().height() for row in range(self.count())) + 6)
 
@@ -122,11 +128,16 @@ class MethodPage(QWidget):
         self._advanced.setLayout(column(*(c for c in self.controls.values() if c.parameter.advanced)))
         title = plain_label(method.title)
         embolden(title)
-        texts = plain_label(method.summary, wrap=True), plain_label(method.formula, wrap=True, muted=True)
+        texts = (
+            plain_label(method.summary, wrap=True),
+            plain_label(_unbroken(method.formula), wrap=True, muted=True),
+        )
         basic = (control for control in self.controls.values() if not control.parameter.advanced)
         self.setLayout(column(title, *texts, *basic, self.notes, self._more, self._advanced, None, margin=10))
         given = document.setup.parameters.get(name, {})
-        self._more.setChecked(any(method.parameter(each).advanced for each in given))
+        self._more.setChecked(
+            any(p.advanced and given.get(p.name, p.default) != p.default for p in method.parameters)
+        )
 
     def show_values(self, bench: Bench) -> None:
         frame = bench.fitter.frame
@@ -180,7 +191,7 @@ class MethodsDock(QDockWidget):
             self._shown = (setup.methods, theme)
             self.list.show_setup(theme)
             self.setMinimumWidth(round(250 * theme.text_scale))
-            self._scroller.setMinimumHeight(round(270 * theme.text_scale))
+            self._scroller.setMinimumHeight(round(250 * theme.text_scale))
         if self._focus != setup.focus:
             self._focus = setup.focus
             self.page = MethodPage(self._bench.document, setup.focus) if setup.focus else None
@@ -200,6 +211,11 @@ def _notes(fit: Fit) -> list[str]:
         return list(fit.notes)
     listed = ",  ".join(f"{name[:24]}\u00a0{describe.number(value, 2)}" for name, value in terms.items())
     return [*fit.notes, f"Weights as penalised:  {listed}"]
+
+
+def _unbroken(formula: str) -> str:
+    """Lets a line break between factors, but not inside |y − ŷ|."""
+    return re.sub(r"\|(?=\S)", "|\u2060", formula).replace(")·", ")·\u200b").replace(" − ", "\u00a0−\u00a0")
 
 
 def _swatch(theme: Theme, method: str) -> QIcon:

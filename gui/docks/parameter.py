@@ -71,7 +71,6 @@ class Dial(Control):
         self.field = configured(
             QLineEdit(alignment=Qt.AlignmentFlag.AlignRight), accessibleName=f"{parameter.label}, typed"
         )
-        self.field.setPlaceholderText(parameter.unset)
         self.field.editingFinished.connect(self._type)
         self.unset = configured(
             QToolButton(),

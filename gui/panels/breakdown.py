@@ -12,12 +12,11 @@ from engine.analysis.breakdown import SHARES, Breakdown, breakdown, breakdown_re
 from engine.analysis.generate import OUTLIER_KINDS
 from engine.study.edits import SetMarks, SetValues
 from engine.study.lesson import Step
-from engine.study.setup import View
 from engine.study.sheet import Mark
 from engine.study.split import Snapshot
 from gui.bench import Bench
 from gui.canvas.frame import Frame
-from gui.panels.chart import Series, draw_marker, draw_series, with_room_for_names
+from gui.panels.chart import Series, draw_marker, draw_series, frame_series
 from gui.panels.panel import Panel, Side
 from gui.plot.plot import Gesture, Plot, Pointer
 from gui.plot.stage import Stage
@@ -103,7 +102,7 @@ class BreakdownPanel(Panel):
 
         self.plot.x_axis.describe("Outliers, % of the points")
         self.plot.y_axis.describe("Shift, in SDs of y")
-        self.plot.show_view(View(*with_room_for_names(0, PERCENTS[-1]), -0.04 * top, top))
+        frame_series(self.plot, result.shares * 100, -0.04 * top, top)
         self.plot.show_layers(draw)
 
     @property

@@ -8,6 +8,8 @@ from PySide6.QtCore import QPointF, Qt
 from PySide6.QtGui import QFontMetricsF
 
 from engine.arrays import Floats
+from engine.study.setup import View
+from gui.plot.plot import Plot
 from gui.plot.stage import Stage
 from gui.theme import faded
 
@@ -24,9 +26,11 @@ class Series(NamedTuple):
     width: float = 2.0
 
 
-def with_room_for_names(low: float, high: float) -> tuple[float, float]:
-    span = (high - low) or 1.0
-    return low - 0.02 * span, low + span / (1 - NAME_ROOM)
+def frame_series(plot: Plot, x: Floats, bottom: float, top: float) -> None:
+    """Shows the range of `x`, with room for the names at its right."""
+    low, span = float(x.min()), float(np.ptp(x)) or 1.0
+    plot.x_axis.last_tick = low + span * 1.001
+    plot.show_view(View(low - 0.02 * span, low + span / (1 - NAME_ROOM), bottom, top))
 
 
 def draw_series(stage: Stage, series: Sequence[Series], faint: Sequence[str] = ()) -> None:

@@ -39,7 +39,9 @@ class Grid(QTableView):
                     item.setForeground(colour)
                 self.cells.setItem(number, place, item)
         self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 7)
-        self.resizeColumnsToContents()
+        for place in range(len(heading)):
+            self.resizeColumnToContents(place)
+            self.setColumnWidth(place, self.columnWidth(place) + 10)
 
     def show_message(self, message: str) -> None:
         self.show_rows([""], [[message]])

@@ -10,15 +10,14 @@ import engine
 from engine import METHODS, Fit, describe
 from engine.analysis.paths import Path
 from engine.arrays import Floats
-from engine.study.setup import View
 from gui.bench import Bench
 from gui.canvas.frame import Frame
-from gui.panels.chart import Series, draw_marker, draw_series, with_room_for_names
+from gui.panels.chart import Series, draw_marker, draw_series, frame_series
 from gui.panels.panel import Panel, Side
-from gui.plot.axis import Scale
 from gui.plot.lens import padded, view_around
 from gui.plot.plot import Gesture, Plot, Pointer
 from gui.plot.stage import Stage
+from gui.plot.ticks import Scale
 from gui.theme import faded
 from gui.widgets import choice, plain_label, row
 
@@ -97,15 +96,13 @@ class PathsPanel(Panel):
             Scale.LINEAR if self._by_budget else Scale.FALLING_LOG,
         )
         self.plot.y_axis.describe("Weight")
-        self.plot.show_view(
-            View(*with_room_for_names(x.min(), x.max()), *padded(np.append(path.terms, 0), 0.2))
-        )
+        frame_series(self.plot, x, *padded(np.append(path.terms, 0), 0.2))
         self.plot.show_layers(self._draw_paths)
         if len(path.names) == 2:
             self.plane.x_axis.describe(path.names[0])
             self.plane.y_axis.describe(path.names[1])
-            reach = float(np.abs(path.terms).max()) * 0.8
-            self.plane.show_view(view_around(*np.vstack([path.terms * 1.3, [[-reach] * 2, [reach] * 2]]).T))
+            reach = float(np.abs(path.terms).max()) * 1.1
+            self.plane.show_view(view_around(*np.vstack([path.terms * 1.5, [[-reach] * 2, [reach] * 2]]).T))
             self.plane.show_layers(self._draw_plane)
         self._show_fit()
 

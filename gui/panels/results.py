@@ -21,7 +21,7 @@ from gui.panels.panel import Panel
 from gui.plot.lens import padded
 from gui.plot.plot import Plot
 from gui.plot.stage import Stage
-from gui.widgets import Caption, button, choice, column, row
+from gui.widgets import button, choice, column, plain_label, plain_tip, row
 
 MOST_COLUMNS = 60
 """On screen. The copy has them all."""
@@ -39,9 +39,8 @@ class ResultsPanel(Panel):
         self.bars.x_axis.hide()
         self.copy = button("Copy", self._copy, "Copy the table as text, with every digit")
         self.form = choice("Form", lambda bars: self._choose_form(), [("Table", False), ("Bar chart", True)])
-        self.note = Caption(lines=1)
-        self.note.setForegroundRole(self.palette().ColorRole.PlaceholderText)
-        self.note.setAlignment(Qt.AlignmentFlag.AlignVCenter)
+        self.note = plain_label(muted=True)
+        self.note.setToolTip(plain_tip(OUTLIER_RULE))
         footer = row(self.copy, self.form, self.note, margin=3)
         footer.setStretch(2, 1)
         layout = column(self.grid, self.bars, footer)
@@ -77,11 +76,7 @@ class ResultsPanel(Panel):
         self.grid.show_rows(
             ["Method", *(name[:40] for name in comparison.heading[:MOST_COLUMNS])], rows, colours
         )
-        self.note.say(
-            f"Caught and missed count planted outliers. {OUTLIER_RULE}"
-            if "Caught" in comparison.heading
-            else ""
-        )
+        self.note.setText("Caught and missed count the planted outliers." * ("Caught" in comparison.heading))
         if comparison.effects:
             low, high = padded(np.append(list(comparison.effects.values()), 0))
             self.bars.show_view(

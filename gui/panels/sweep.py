@@ -11,18 +11,17 @@ from engine.analysis.refitting import others_than
 from engine.arrays import Floats
 from engine.parameters import Parameter
 from engine.study.lesson import Step
-from engine.study.setup import View
 from gui.bench import Bench
 from gui.canvas.frame import Frame
-from gui.panels.chart import Series, draw_marker, draw_series, with_room_for_names
+from gui.panels.chart import Series, draw_marker, draw_series, frame_series
 from gui.panels.panel import Panel
-from gui.plot.axis import Scale
 from gui.plot.plot import Gesture, Plot, Pointer
 from gui.plot.stage import Stage
+from gui.plot.ticks import Scale
 from gui.widgets import choice, offer
 
 # An overfitted model's error can be astronomical. The chart stops at this multiple of what matters.
-HEADROOM = 6.0
+HEADROOM = 4.0
 
 
 class SweepPanel(Panel):
@@ -83,7 +82,8 @@ class SweepPanel(Panel):
         main, best_x = series[0].y, float(x[np.abs(values - best).argmin()])
         least = float(np.nanmin(main))
         top = (
-            1.25 * min(float(np.nanmax(main)), max(HEADROOM * least, float(np.nanmedian(main)) * 1.5)) or 1.0
+            1.25 * min(float(np.nanmax(main)), max(HEADROOM * least, float(np.nanpercentile(main, 30)) * 1.5))
+            or 1.0
         )
 
         def draw(stage: Stage) -> None:
@@ -102,7 +102,7 @@ class SweepPanel(Panel):
             Scale.LOG if parameter.log else Scale.WHOLE if parameter.kind is int else Scale.LINEAR,
         )
         self.plot.y_axis.describe("Mean squared error")
-        self.plot.show_view(View(*with_room_for_names(*self._charted[2:]), -0.03 * top, top))
+        frame_series(self.plot, x, -0.03 * top, top)
         self.plot.show_layers(draw)
 
     def _vary(self, name: str | None) -> None:

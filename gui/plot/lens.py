@@ -1,5 +1,6 @@
 """The one transform between plotted values and pixels."""
 
+import math
 from dataclasses import dataclass
 from typing import TypeVar
 
@@ -86,3 +87,8 @@ def zoomed(low: float, high: float, about: float, factor: float) -> tuple[float,
     if too_fine or (factor > 1 and span > WIDEST_SPAN):
         return low, high
     return about + (low - about) * factor, about + (high - about) * factor
+
+
+def tidy(values: Floats | float, pixel: float) -> Floats:
+    """Drops the digits that are finer than the mouse can point."""
+    return np.round(np.asarray(values), -math.floor(math.log10(pixel / 2)))

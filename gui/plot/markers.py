@@ -28,7 +28,7 @@ def draw_density(stage: Stage, cloud: Cloud, method: str | None) -> None:
 
 def draw_markers(stage: Stage, cloud: Cloud, method: str | None, size: float = 1.0) -> None:
     """`method` tints inliers and lit points."""
-    crowd = len(cloud.x) if cloud.density is None else 1000
+    crowd = len(cloud.x) if cloud.density is None else 500
     radius = size * (4.6 if crowd <= 150 else 3.6 if crowd <= 600 else 2.8 if crowd <= 2000 else 2.2)
     pixels, codes = stage.pixels(cloud.x, cloud.y), cloud.codes
     if not stage.on_screen:
@@ -53,10 +53,10 @@ def _draw_cells(stage: Stage, cloud: Cloud, codes: Bytes, colours: list[int]) ->
 
 @lru_cache(maxsize=16)
 def _density_colours(theme: Theme, role: Role, method: str | None) -> list[int]:
-    low = theme.muted if role is Role.INLIER else mixed(theme.faint, theme.paper, 0.15)
+    low = theme.ink if role is Role.INLIER else theme.faint
     high = theme.colour_of(method) if role in (Role.INLIER, Role.LIT) else theme.point
     return [
-        faded(mixed(low, high, tone / (LEVELS - 1)), 0.3 + 0.62 * shade / SHADES).rgba() if shade else 0
+        faded(mixed(low, high, tone / (LEVELS - 1)), 0.36 + 0.54 * shade / SHADES).rgba() if shade else 0
         for shade in range(SHADES)
         for tone in range(LEVELS)
     ]

@@ -198,9 +198,7 @@ class Plot(pg.PlotWidget):
 
     def _draw_grid(self, stage: Stage) -> None:
         lens, painter = self.lens, stage.painter
-        for _, ticks in self.x_axis.tickValues(*lens.view[:2], lens.width):
-            for tick in ticks:
-                painter.fillRect(QRectF(round(lens.across(tick)), 0, 1, lens.height), self.theme.grid)
-        for _, ticks in self.y_axis.tickValues(*lens.view[2:], lens.height):
-            for tick in ticks:
-                painter.fillRect(QRectF(0, round(lens.down(tick)), lens.width, 1), self.theme.grid)
+        for tick in self.x_axis.ticks(lens.view.left, lens.view.right, lens.width):
+            painter.fillRect(QRectF(round(lens.across(tick)), 0, 1, lens.height), self.theme.grid)
+        for tick in self.y_axis.ticks(lens.view.bottom, lens.view.top, lens.height):
+            painter.fillRect(QRectF(0, round(lens.down(tick)), lens.width, 1), self.theme.grid)

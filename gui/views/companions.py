@@ -16,6 +16,7 @@ from engine.study.split import positions_of
 from gui.bench import Bench, forecast
 from gui.canvas.frame import Frame
 from gui.canvas.projection import Projection
+from gui.document import NO_ROWS
 from gui.plot.lens import Lens
 from gui.plot.stage import Stage
 from gui.theme import faded
@@ -65,7 +66,8 @@ class Ghost(Companion):
 
     def __init__(self, bench: Bench) -> None:
         super().__init__(bench, "Fitting without the selection")
-        self._rows: Indices | None = None
+        self._rows: Indices = NO_ROWS
+        bench.canvas.overlays.append(self._draw_name)
 
     def request(self, frame: Frame, fit: Fit) -> bool:
         document, rows, lens = self.bench.document, frame.request.selection, frame.request.lens
@@ -82,8 +84,15 @@ class Ghost(Companion):
     def draw(self, stage: Stage, method: str, x: Floats, y: Floats) -> None:
         colour = stage.theme.colour_of(method)
         stage.line(x, y, stage.theme.pen(faded(colour, 0.25), 5))
-        count = len(self._rows) if self._rows is not None else 0
-        _name_curve(stage, x, y, f"without {describe.counted(count, 'point')}", 0.8)
+
+    def _draw_name(self, stage: Stage) -> None:
+        if self.curves:
+            _name_curve(
+                stage,
+                *self.curves,
+                f"without the {describe.counted(len(self._rows), 'selected point')}",
+                0.97,
+            )
 
 
 class Fan(Companion):
@@ -116,7 +125,7 @@ def draw_truth(bench: Bench, stage: Stage) -> None:
     if frame and recipe and frame.projection.axis is not None:
         x, y = frame.projection.trace(recipe.truth, stage.lens)
         stage.line(x, y, stage.theme.pen(faded(stage.theme.ink, 0.65), 1.3))
-        _name_curve(stage, x, y, "true curve", 0.15)
+        _name_curve(stage, x, y, "true curve", 0.03)
 
 
 def _without(fit: Fit, given: Settings, rows: Indices, projection: Projection, lens: Lens) -> Curves | None:
@@ -137,12 +146,17 @@ def _fan(fit: Fit, given: Settings, projection: Projection, lens: Lens) -> Curve
 
 
 def _name_curve(stage: Stage, x: Floats, y: Floats, name: str, along: float) -> None:
-    """Writes under the part of the curve that is in view, a share `along` from its left."""
+    """Writes beside the part of the curve that is in view, a share `along` from its left."""
     view = stage.lens.view
     places = np.linspace(view.left, view.right, 60)
     heights = np.interp(places, x, y)
     seen = np.flatnonzero((heights > view.bottom) & (heights < view.top))
     if len(seen) > 1:
         at = min(seen[int(along * len(seen))], len(places) - 2)
-        falling = heights[at + 1] < heights[at]
-        stage.label(name, stage.at(places[at], heights[at]) + QPointF(0, 6), (falling, 0), stage.theme.muted)
+        above = (heights[at + 1] > heights[at]) == (along > 0.5)
+        stage.label(
+            name,
+            stage.at(places[at], heights[at]) + QPointF(0, -8 if above else 8),
+            (along > 0.5, above),
+            stage.theme.muted,
+        )

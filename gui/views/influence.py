@@ -88,31 +88,19 @@ class Influence(QObject):
             )
 
     def _draw_key(self, stage: Stage) -> None:
+        """One slim line, to fit the margin above the points."""
         if shading := self.shading:
-            scale, most = stage.theme.scale, describe.number(shading.full * shading.y_unit, 2)
-            patch = stage.label(
-                "One new point here moves the fit by\n\n",
-                QPointF(stage.lens.width / 2, 6),
-                (0.5, 0),
-                framed=True,
-            )
-            bar = QRectF(
-                patch.left() + 8 * scale,
-                patch.center().y() - 5 * scale,
-                patch.width() - 16 * scale,
-                10 * scale,
-            )
+            theme, most = stage.theme, describe.number(shading.full * shading.y_unit, 2)
+            words = stage.label("A new point moves the fit by  0", QPointF(4, 0))
+            bar = QRectF(words.right() + 2, words.top() + 2, 90 * theme.scale, words.height() - 4)
             ramp = QLinearGradient(bar.topLeft(), bar.topRight())
             for share in np.linspace(0, 1, 9):
-                ramp.setColorAt(
-                    share,
-                    mixed(
-                        stage.theme.paper, _colour(stage.theme, share), _colour(stage.theme, share).alphaF()
-                    ),
-                )
-            stage.painter.fillRect(bar, ramp)
-            stage.label("0", bar.bottomLeft() + QPointF(-3, 1))
-            stage.label(f"{most} or more", bar.bottomRight() + QPointF(3, 1), (1, 0))
+                colour = _colour(theme, share)
+                ramp.setColorAt(share, mixed(theme.paper, colour, colour.alphaF()))
+            stage.painter.setPen(theme.pen(theme.muted, 0.7))
+            stage.painter.setBrush(ramp)
+            stage.painter.drawRect(bar)
+            stage.label(f"{most} or more", QPointF(bar.right() + 2, 0))
 
 
 def _shade(fit: Fit, given: Settings, lens: Lens, cells: tuple[int, int]) -> Shading:

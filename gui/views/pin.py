@@ -6,6 +6,7 @@ import numpy as np
 from PySide6.QtCore import QPointF, QRectF
 
 from gui.bench import Bench
+from gui.plot.lens import tidy
 from gui.plot.plot import Gesture, Pointer
 from gui.plot.stage import Stage
 
@@ -24,7 +25,8 @@ class Pin:
         self._move_to(pointer.x if pinned else None)
 
     def _move_to(self, x: float | None) -> None:
-        self._bench.document.update(replace(self._bench.document.setup, probe=x))
+        probe = None if x is None else float(tidy(x, self._bench.canvas.lens.x_step))
+        self._bench.document.update(replace(self._bench.document.setup, probe=probe))
 
     def _grab(self, start: Pointer) -> Gesture | None:
         pinned = self._bench.document.setup.probe
