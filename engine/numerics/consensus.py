@@ -77,7 +77,8 @@ class Trials(Sequence[Trial]):
     @property
     def _stop_reason(self) -> str:
         rows, most = len(self.panel), int(self.counts.max())
-        found = f"{most:,} of {rows:,} points"
+        points = "sampled points" if self.panel.rows[-1] >= rows else "points"
+        found = f"{most:,} of {rows:,} {points}"
         if not self.satisfied and self._exhausted:
             return f"Every possible sample was tried, and the best gathered {found}."
         if not self.satisfied:

@@ -43,6 +43,7 @@ def spread_over_ranges(
         count = int(ends[-1] * share) + 1
         picks = ((np.arange(count) + rng.random(count)) / share).astype(np.intp)
         picks = picks[picks < ends[-1]]
+        checkpoint()
         owners = ends.searchsorted(picks, side="right")
     return owners, picks + (stops - ends)[owners]
 

@@ -43,6 +43,7 @@ class _Cut:
 class _Pairs:
     def __init__(self, x: Floats, y: Floats) -> None:
         order = _order_by(x, y)
+        checkpoint()
         self.x, self.y = x[order], y[order]
         checkpoint()
         self.next_x = self.x.searchsorted(self.x, side="right")
@@ -73,6 +74,7 @@ class _Pairs:
             product = doubled.multiply((self.x[block], np.array(0.0)), factor)
             keys[:, block] = doubled.add(product, (self.y[block], np.array(0.0)))
         order = _order_by(*keys)
+        checkpoint()
         return _Cut(slope, count_inversions(order), order)
 
     def _slopes(self, low: _Cut, high: _Cut, share: float) -> Floats:
@@ -92,7 +94,10 @@ class _Pairs:
             for block in blocks(len(a)):
                 one, other = a[block], b[block]
                 slopes.append((self.y[other] - self.y[one]) / (self.x[other] - self.x[one]))
-        return np.sort(np.concatenate(slopes))
+        joined = np.concatenate(slopes)
+        checkpoint()
+        joined.sort()
+        return joined
 
 
 def _likely_bounds(slopes: Floats, quantile: float) -> tuple[float, float]:

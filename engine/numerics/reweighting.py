@@ -4,12 +4,14 @@ from collections.abc import Callable
 
 import numpy as np
 
-from engine.arrays import Floats, sample_rows
+from engine.arrays import Floats, Indices, sample_rows
 from engine.numerics.panel import Panel
 
-MOST_STEPS = 1000
-# Leaps are tried only this early on, so that they cannot keep the steps from settling.
-LEAPING_STEPS = 700
+MOST_STEPS = 2000
+# A leap moves the fit by at most this many scales. A longer one could pass the point where plain steps end.
+LONGEST_LEAP = 0.05
+# Steps that last this long are creeping towards a scale near zero, which only long leaps reach.
+PATIENCE, LATE_LEAP = 200, 100.0
 
 
 def reweighted(
@@ -23,8 +25,9 @@ def reweighted(
 
     Returns the fit and the weights. Once the scale is zero, only the rows on the fit count.
     """
-    probes = sample_rows(len(panel), 200)
-    design, last_move = panel.design[:, probes], None
+    probes = _telling_rows(panel)
+    design, longest = panel.design[:, probes], LONGEST_LEAP
+    last_move, leap = np.zeros(design.shape[1]), 1.0
     for number in range(MOST_STEPS):
         residuals = panel.residuals(fit)
         distances = np.abs(residuals)
@@ -34,12 +37,18 @@ def reweighted(
         weights = weights_of(distances, scale)
         step = panel.correction(residuals, weights)
         move = step @ design * weights[probes]
-        if np.abs(move).max() <= max(tolerance * scale, min(scale / 1000, panel.noise / 16)):
+        length = np.abs(move).max()
+        if length <= max(tolerance * scale, min(scale / 1000, panel.noise / 16)):
             return fit + step, weights
-        leap = _leap(last_move, move) if last_move is not None and number < LEAPING_STEPS else 1.0
-        # The weights change along the way, so long leaps wait until the steps have proved slow.
-        leap = min(leap, 20 + 4 * number)
-        fit, last_move = fit + leap * step, move if leap == 1 else None
+        if number == PATIENCE:
+            longest = LATE_LEAP
+        if leap == 1:
+            leap = max(1.0, min(_leap(last_move, move), longest * scale / length))
+        else:
+            if move @ last_move < 0:
+                longest /= 2
+            leap = 1.0
+        fit, last_move = fit + leap * step, move
     return fit, weights
 
 
@@ -48,6 +57,14 @@ def median(values: Floats) -> float:
     middle = len(values) // 2
     parted = np.partition(values, middle)
     return float(parted[middle] if len(values) % 2 else (parted[:middle].max() + parted[middle]) / 2)
+
+
+def _telling_rows(panel: Panel) -> Indices | slice:
+    """A few rows at which any move of the fit shows, even along a predictor that rarely varies."""
+    sample = sample_rows(len(panel), 200)
+    if isinstance(sample, slice):
+        return sample
+    return np.concatenate([sample, panel.design.argmin(axis=1), panel.design.argmax(axis=1)])
 
 
 def _through_majority(panel: Panel, fit: Floats) -> tuple[Floats, Floats]:
@@ -59,6 +76,6 @@ def _through_majority(panel: Panel, fit: Floats) -> tuple[Floats, Floats]:
 def _leap(before: Floats, after: Floats) -> float:
     """Steps that shrink steadily along one direction add up to this many times the last (Aitken)."""
     overlap, first, second = before @ after, before @ before, after @ after
-    if not 0 < overlap < first or overlap / first * overlap < 0.99 * second:
+    if overlap <= 0 or overlap / first * overlap < 0.99 * second:
         return 1.0
-    return float(first / (first - overlap))
+    return float(first / (first - overlap)) if overlap < first else 1.0
