@@ -7,6 +7,7 @@ queries of pieces that have become too small are worked out exactly.
 
 from collections.abc import Callable, Iterator
 from functools import cache
+from itertools import pairwise, starmap
 from typing import NamedTuple
 
 import numpy as np
@@ -38,7 +39,7 @@ class Piece:
         # One radius for all the queries comes as a broadcast array.
         if radii.strides[0]:
             _, strays = self._coordinates(slice(None, None, len(self._queries) // 512 + 1))
-            self.stray = max(np.abs(strays).max(), 1e-9 * self.radius)
+            self.stray = max(np.abs(strays).max(), 1e-12 * self.radius)
 
     def fill(self, values: Floats, coefficients: Floats) -> None:
         """Writes its part of `values`, from coefficients (powers of the stray, powers of the place)."""
@@ -60,16 +61,12 @@ def interpolated(exact: Exact, queries: Floats, radii: Floats, grain: Grain, sca
     """`exact(queries, radii)`, to within a tiny share of `scale` or of the values themselves."""
     values, missing = np.empty(len(queries)), np.ones(len(queries), bool)
     parts = [slice(0, len(queries))]
-    for width in grain.width / np.array([1, 4, 16, 64]):
-        pieces = [
-            piece for part in parts for piece in _cut(part, queries, radii, grain._replace(width=width))
-        ]
-        if not pieces:
-            break
+    while pieces := [piece for part in parts for piece in _cut(part, queries, radii, grain)]:
         parts = []
         for piece, coefficients in zip(pieces, _polynomials(exact, pieces, grain.nodes, scale), strict=True):
             if coefficients is None:
-                parts.append(piece.part)
+                edges = np.linspace(piece.part.start, piece.part.stop, 5).astype(np.intp)
+                parts += starmap(slice, pairwise(edges.tolist()))
             else:
                 piece.fill(values, coefficients)
                 missing[piece.part] = False

@@ -48,7 +48,7 @@ class Kernel(ABC):
 
     @abstractmethod
     def relative(self, squares: Floats) -> Floats:
-        """Weights from squared distances in bandwidths (m, n), scaled so that each query's largest is 1."""
+        """Weights, each query's largest 1, from squared distances in bandwidths (m, n), which it may reuse."""
 
     @abstractmethod
     def windows(self, x: Floats, queries: Floats, radius: Floats) -> Windows:
@@ -70,12 +70,10 @@ class Gaussian(Kernel):
         return np.exp(-0.5 * np.square(np.minimum(distance, 37)))
 
     def relative(self, squares: Floats) -> Floats:
-        exponents = squares.min(axis=1, keepdims=True) - squares
+        exponents = np.subtract(squares.min(axis=1, keepdims=True), squares, out=squares)
         exponents *= 0.5
         # Results near underflow take the processor's slow path.
-        reached = exponents > -300
-        np.exp(np.maximum(exponents, -300, out=exponents), out=exponents)
-        return np.multiply(exponents, reached, out=exponents)
+        return np.exp(np.maximum(exponents, -300, out=exponents), out=exponents)
 
     def windows(self, x: Floats, queries: Floats, radius: Floats) -> Windows:
         middle, centre = nearest_row(x, queries)

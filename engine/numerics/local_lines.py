@@ -18,7 +18,7 @@ from engine.parts import Neighbourhood
 from engine.progress import tracked
 
 # The kernels that are smooth enough for their curves to be interpolated.
-GRAINS = {GAUSSIAN: Grain(1.5, 13, 400), TRICUBE: Grain(0.06, 9, 600)}
+GRAINS = {GAUSSIAN: Grain(1.5, 13, 400), TRICUBE: Grain(0.06, 9, 300)}
 FEW_QUERIES = 2_000
 QUERIES_AT_ONCE = 262_144
 # Up to these many rows, in one window or in all together, adding them one by one is the quickest way.

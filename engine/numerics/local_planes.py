@@ -4,7 +4,7 @@ import numpy as np
 
 from engine.arrays import EPSILON, Floats, blocks
 from engine.model import Model
-from engine.numerics.kernels import Kernel
+from engine.numerics.kernels import Gaussian, Kernel
 from engine.numerics.space import Space, squared_distances
 from engine.parts import Neighbourhood
 from engine.progress import checkpoint, tracked
@@ -86,6 +86,9 @@ class LocalPlanes(Model, Neighbourhood):
     def __init__(self, planes: Planes, kernel: Kernel, bandwidth: float) -> None:
         self._planes, self._space = planes, planes.space
         self._kernel, self._bandwidth = kernel, bandwidth
+        points = planes.space.points
+        self._with_lengths = np.vstack([points.T, np.vecdot(points, points)])
+        self._longest = self._with_lengths[-1].max()
 
     def predict(self, x: Floats) -> Floats:
         size = max(1, WEIGHTS_AT_ONCE // len(self._space.points))
@@ -99,7 +102,13 @@ class LocalPlanes(Model, Neighbourhood):
         return self._weights(self._space.place(query[None]))[0]
 
     def _weights(self, queries: Floats) -> Floats:
-        squares = squared_distances(queries, self._space.points)
+        factor = min(max(self._bandwidth, 1e-150), 1e150) ** -2
+        lengths = np.vecdot(queries, queries)
         with np.errstate(over="ignore"):
-            squares *= min(max(self._bandwidth, 1e-150), 1e150) ** -2
+            if isinstance(self._kernel, Gaussian) and max(lengths.max(), self._longest) * factor < 1e5:
+                # A matrix product is much quicker, and its rounding is far below the bandwidth.
+                terms = np.column_stack([-2 * queries, np.ones(len(queries))]) * factor
+                return self._kernel.relative(terms @ self._with_lengths)
+            squares = squared_distances(queries, self._space.points)
+            squares *= factor
         return self._kernel.relative(np.minimum(squares, 1e300, out=squares))

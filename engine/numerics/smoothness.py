@@ -16,6 +16,9 @@ from engine.numerics.space import Space, squared_distances
 from engine.progress import checkpoint
 
 RUNGS = np.linspace(0, 1, 10)
+# Odd, so that a band can lie evenly about its point.
+BAND = 49
+MOST_GROUPS = 3000
 
 
 def gaussian_bandwidth(data: Dataset, standardize: bool) -> float:
@@ -56,7 +59,7 @@ def _main_width(x: Floats) -> float:
 
 
 def _blend(candidates: Floats, deviances: Floats) -> float:
-    plausibility = np.exp((deviances.min() - deviances) / 4)
+    plausibility = np.exp((deviances.min() - deviances) / 8)
     return float(np.exp(plausibility @ np.log(candidates) / plausibility.sum()))
 
 
@@ -83,30 +86,41 @@ def _corrected_aic(rows: SortedRows, means: Floats, fits: Floats, freedom: Float
     return count * (np.log(rss) + 2 * (freedom + 1) / np.maximum(count - freedom - 2, 1e-2))
 
 
-def _bandwidth_of_lines(rows: SortedRows) -> float:
-    count = len(rows.x)
-    groups = min(count, max(48, min(int(1.6 * count**0.5), 256)))
+def _bandwidth_of_lines(rows: SortedRows, groups: int = BAND, widest: float = 0.5) -> float:
+    """Tries bandwidths up to `widest`, as a share of the data's width, on the means of groups of rows."""
+    groups = min(groups, len(rows.x))
     x, y = _grouped(rows, groups)
     width = _main_width(x)
-    ladder = 0.5 * (1.1 / groups) ** RUNGS
-    u = ((x - x[:, None]) / width).clip(-1e6, 1e6)
-    squares = u * u
-    terms = np.stack([np.ones_like(u), u, squares, np.broadcast_to(y, u.shape), u * y], axis=1)
-    sums = np.empty((groups, 5, len(ladder)))
-    for block in blocks(groups, groups * len(ladder)):
-        exponents = squares[block, None] * (-0.5 / ladder**2)[:, None]
+    ladder = widest * (0.4 / groups / widest) ** RUNGS
+    fits, freedom = _trial_lines(x / width, y, ladder)
+    choice = _blend(ladder, _corrected_aic(rows, y, fits, freedom))
+    # A choice near the groups' own spacing hints at finer detail, so it fades into that of smaller groups.
+    doubt = min(4 * (1 - choice * groups), 1)
+    if doubt <= 0 or groups >= min(len(rows.x), MOST_GROUPS):
+        return width * choice
+    return (width * choice) ** (1 - doubt) * _bandwidth_of_lines(rows, 4 * groups, 2 / groups) ** doubt
+
+
+def _trial_lines(x: Floats, y: Floats, bandwidths: Floats) -> tuple[Floats, Floats]:
+    """For each bandwidth, the local lines at `x`, each from a band of points, and their degrees of freedom."""
+    band = min(len(x), BAND)
+    near = (np.arange(len(x)) - band // 2).clip(0, len(x) - band)[:, None] + np.arange(band)
+    sums = np.empty((len(x), 5, len(bandwidths)))
+    for block in blocks(len(x), 2 * band * len(bandwidths)):
+        u, v = (x[near[block]] - x[block, None]).clip(-1e6, 1e6), y[near[block]]
+        terms = np.stack([np.ones_like(u), u, u * u, v, u * v], axis=1)
+        exponents = np.multiply.outer(-0.5 / bandwidths**2, terms[:, 2])
         weights = np.exp(np.maximum(exponents, -200, out=exponents), out=exponents)
-        sums[block] = terms[block] @ weights.swapaxes(1, 2)
+        sums[block] = terms @ weights.transpose(1, 2, 0)
     mass, first, second, total, product = sums.transpose(1, 2, 0)
     second = second + 1e-20
     determinant = mass * second - first**2
-    fits, freedom = (second * total - first * product) / determinant, (second / determinant).sum(axis=1)
-    return width * _blend(ladder, _corrected_aic(rows, y, fits, freedom))
+    return (second * total - first * product) / determinant, (second / determinant).sum(axis=1)
 
 
 def _neighbours_in_order(rows: SortedRows) -> float:
     count = len(rows.x)
-    groups = min(count, max(256, min(count // 4, 4096)))
+    groups = min(count, max(256, min(count // 4, MOST_GROUPS)))
     _, y = _grouped(rows, groups)
     sizes = np.unique((groups / 4) ** np.linspace(0, 1, 14) // 1).astype(np.intp)[:, None] * 2 + 1
     starts = (np.arange(groups) - sizes // 2).clip(0, groups - sizes)
