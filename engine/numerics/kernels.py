@@ -48,7 +48,7 @@ class Kernel(ABC):
 
     @abstractmethod
     def relative(self, squares: Floats) -> Floats:
-        """Weights, each query's largest 1, from squared distances in bandwidths (m, n), which it may reuse."""
+        """Weights, each query's largest 1, from squared distances in bandwidths (m, n), which it reuses."""
 
     @abstractmethod
     def windows(self, x: Floats, queries: Floats, radius: Floats) -> Windows:

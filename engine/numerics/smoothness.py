@@ -102,7 +102,7 @@ def _bandwidth_of_lines(rows: SortedRows, groups: int = BAND, widest: float = 0.
 
 
 def _trial_lines(x: Floats, y: Floats, bandwidths: Floats) -> tuple[Floats, Floats]:
-    """For each bandwidth, the local lines at `x`, each from a band of points, and their degrees of freedom."""
+    """For each bandwidth, the local lines at `x`, each from a band of it, and their degrees of freedom."""
     band = min(len(x), BAND)
     near = (np.arange(len(x)) - band // 2).clip(0, len(x) - band)[:, None] + np.arange(band)
     sums = np.empty((len(x), 5, len(bandwidths)))
