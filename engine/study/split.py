@@ -35,7 +35,7 @@ class Split:
             return cls(drawn, drawn, None, None)
         fitted, held_out = ~sheet.marked(Mark.LEFT_OUT)[drawn.rows], None
         if columns.hold_out:
-            held = fitted & _is_held_out(drawn.rows, columns.hold_out)
+            held = fitted & _held_out(len(sheet), columns.hold_out)[drawn.rows]
             fitted &= ~held
             held_out = drawn.subset(np.flatnonzero(held)) if held.any() else None
         return cls(drawn, drawn.subset(np.flatnonzero(fitted)), held_out, fitted)
@@ -88,7 +88,15 @@ def positions_of(rows: Indices, data: Dataset) -> Indices:
     return positions[data.rows[positions] == rows]
 
 
-def _is_held_out(rows: Indices, share: float) -> Bools:
-    """Evenly spread, and by row number alone, so no edit moves a row from one side to the other."""
-    turns = (rows + 1) * GOLDEN_RATIO
-    return turns - np.floor(turns) < share
+def _held_out(rows: int, share: float) -> Bools:
+    """One row from each stretch of 1 / share, at a shifting place that no cycle in the data can match.
+
+    It depends on the row's number alone, so no edit moves a row from one side to the other.
+    """
+    stretches = np.arange(int(rows * share) + 2)
+    edges = np.ceil(stretches / max(share, 1e-12) - 1e-9)
+    turns = (stretches[1:] * GOLDEN_RATIO) % 1
+    picks = edges[:-1] + np.floor(turns * np.diff(edges))
+    held = np.zeros(rows, dtype=bool)
+    held[picks[picks < rows].astype(np.intp)] = True
+    return held

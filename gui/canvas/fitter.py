@@ -6,6 +6,7 @@ from typing import Any
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
+from engine import METHODS, Dataset
 from engine.parameters import Settings
 from engine.study.split import Snapshot
 from gui.canvas.frame import Composer, Frame, Request, Staging
@@ -34,7 +35,8 @@ class Fitter(QObject):
         self._lens = Lens()
         self._composer = Composer()
         self._columns = document.setup.columns
-        self._quick, self._slow = tasks.urgent, tasks.new("Fitting")
+        self._quick = tasks.urgent
+        self._slow = {name: tasks.new(f"Fitting: {method.title}") for name, method in METHODS.items()}
         self._reported: dict[str, str] = {}
         # One event may change several things, which should make one request.
         self._soon = QTimer(self, singleShot=True, interval=0)
@@ -61,7 +63,9 @@ class Fitter(QObject):
 
     @property
     def is_idle(self) -> bool:
-        return not (self._soon.isActive() or self._quick.busy or self._slow.busy)
+        return not (
+            self._soon.isActive() or self._quick.busy or any(task.busy for task in self._slow.values())
+        )
 
     def refresh(self) -> None:
         self._soon.start()
@@ -93,8 +97,8 @@ class Fitter(QObject):
         self.refresh()
 
     def _start_over(self) -> None:
-        self._quick.stop()
-        self._slow.stop()
+        for task in (self._quick, *self._slow.values()):
+            task.stop()
         self._composer, self._columns = Composer(), self._document.setup.columns
         self.staging = Staging(concealed=self.staging.concealed)
 
@@ -114,29 +118,30 @@ class Fitter(QObject):
 
     def _show(self, frame: Frame) -> None:
         self.frame = frame
-        self._fit_next_deferred(frame)
+        self._fit_deferred(frame)
         self.framed.emit()
         for name, outcome in frame.outcomes.items():
             if outcome.fault and self._reported.get(name) != repr(outcome.fault):
                 self._reported[name] = repr(outcome.fault)
                 raise outcome.fault
 
-    def _fit_next_deferred(self, frame: Frame) -> None:
-        """One at a time, the quickest first, so that each is drawn as soon as it is ready."""
-        if not frame.pending:
-            self._slow.stop()
-            return
-        data, known = frame.split.data, self._composer.outcomes
-        wanted = {name: frame.given(name) for name in frame.setup.methods if name in frame.pending}
-        name = min(wanted, key=lambda name: known[name].seconds if name in known else 0.0)
-        if self._slow.is_new((name, data, wanted[name])):
-            gave_up = partial(self._give_up, frame, wanted)
-            self._slow.start(partial(Outcome.of, name, data, wanted[name]), self._keep, gave_up, PATIENCE)
+    def _fit_deferred(self, frame: Frame) -> None:
+        """Each has a worker of its own, so that it is drawn as soon as it is ready."""
+        data = frame.split.data
+        for name, task in self._slow.items():
+            if name not in frame.pending:
+                task.stop()
+            elif task.is_new((data, given := frame.given(name))):
+                task.start(
+                    partial(Outcome.of, name, data, given),
+                    self._keep,
+                    partial(self._give_up, name, data, given),
+                    PATIENCE,
+                )
 
     def _keep(self, outcome: Outcome) -> None:
         self._composer.outcomes[outcome.method] = outcome
         self.refresh()
 
-    def _give_up(self, frame: Frame, wanted: dict[str, Settings], reason: str) -> None:
-        for name, given in wanted.items():
-            self._keep(Outcome(name, frame.split.data, given, None, f"{reason} Tick it again to fit it."))
+    def _give_up(self, name: str, data: Dataset, given: Settings, reason: str) -> None:
+        self._keep(Outcome(name, data, given, None, f"{reason} Untick it and tick it again to fit it."))

@@ -105,11 +105,14 @@ class DataPanel(Panel):
         bench.document.changed.connect(self._show_rows)
         bench.document.selection_changed.connect(self._show_selection)
 
+    def refresh(self) -> None:
+        self._show_rows()
+        super().refresh()
+
     def say(self, message: str) -> None:
         self._show_derived(None)
 
     def follow(self, frame: Frame) -> None:
-        self._show_rows()
         if frame.request.staging.stand_in:
             self.explain("")
         elif (fit := self.fit_in_focus(frame)) and self.task.is_new(fit):

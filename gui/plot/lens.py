@@ -13,7 +13,7 @@ Coordinate = TypeVar("Coordinate", float, Floats)
 
 BLANK_VIEW = View(0.0, 10.0, 0.0, 10.0)
 # A narrower view than this share of its own position would show rounding errors, not data.
-FINEST_SPAN = 1e-12
+FINEST_SPAN = 1e-13
 WIDEST_SPAN = 1e130
 
 
@@ -72,7 +72,7 @@ def padded(values: Floats, margin: float = 0.07) -> tuple[float, float]:
         finite = values[np.isfinite(values)]
         return padded(finite, margin) if len(finite) else (0.0, 10.0)
     room = (high - low) * margin
-    if room <= abs(high) * FINEST_SPAN + 1 / WIDEST_SPAN:
+    if high - low <= abs(high) * FINEST_SPAN + 1 / WIDEST_SPAN:
         room = abs(high) * 0.1 + float(abs(high) < 1 / WIDEST_SPAN)
     return float(low - room), float(high + room)
 

@@ -73,7 +73,7 @@ def test_hidden_points_expose_overfitting(scenes):
     exam = scenes["Set a real exam"]
     assert len(exam.sheet) - len(exam.y) == 4 and exam.given("ols")["degree"] == 9
     assert exam.held_out_error("ols") > 10 * exam.fit("ols").rmse
-    assert (round(exam.held_out_error("ols")), round(exam.held_out_error("ols", degree=2))) == (10, 1)
+    assert (round(exam.held_out_error("ols")), round(exam.held_out_error("ols", degree=2))) == (3, 1)
 
 
 def test_cross_validation_picks_the_true_degree(scenes):
