@@ -71,7 +71,7 @@ def test_a_high_degree_learns_the_noise(scenes):
 
 def test_hidden_points_expose_overfitting(scenes):
     exam = scenes["Set a real exam"]
-    assert len(exam.sheet) - len(exam.y) == 4 and exam.given("ols")["degree"] == 9
+    assert len(exam.sheet) - len(exam.y) == 4 and exam.given("ols")["degree"] == 10
     assert exam.held_out_error("ols") > 10 * exam.fit("ols").rmse
     assert (round(exam.held_out_error("ols")), round(exam.held_out_error("ols", degree=2))) == (3, 1)
 
