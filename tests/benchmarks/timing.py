@@ -6,6 +6,8 @@ from dataclasses import dataclass
 from time import perf_counter
 from typing import Any
 
+RUNS, BUDGET = 15, 1.5
+
 disagreements: list[str] = []
 
 
@@ -15,7 +17,7 @@ class Timed:
     answer: Any
 
 
-def best_of(job: Callable[[], Any], runs: int = 15, budget: float = 1.5) -> Timed:
+def best_of(job: Callable[[], Any], runs: int = RUNS, budget: float = BUDGET) -> Timed:
     """The quickest of `runs` calls, or of as many as start within `budget` seconds."""
     best, deadline = math.inf, perf_counter() + budget
     for _ in range(runs):
