@@ -100,7 +100,7 @@ class Smoother:
         else:
             sums, done = series_sums(self.points, windows)
         long = ~done & (lengths > SHORT_WINDOW)
-        if lengths[long].sum() > 2 * len(self.points.x) + 8 * FEW_ROWS:
+        if lengths[long].sum() > 8 * FEW_ROWS:
             self._tree = self._tree or SummaryTree(self.points)
             sums[:, long] = self._tree.sums(kernel, windows.pick(long))
             done |= long

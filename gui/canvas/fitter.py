@@ -6,8 +6,7 @@ from typing import Any
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
-from engine import METHODS, Dataset
-from engine.parameters import Settings
+from engine import METHODS
 from engine.study.split import Snapshot
 from gui.canvas.frame import Composer, Frame, Request, Staging
 from gui.canvas.outcome import Outcome
@@ -20,6 +19,8 @@ SLOW_SECONDS = 0.12
 # Until it has been timed, a method is taken to be slow on more rows than this.
 FEW_ROWS = 2000
 PATIENCE = 1.0
+# More threads than this only starve the GUI thread of the interpreter.
+SLOW_AT_ONCE = 2
 
 
 class Fitter(QObject):
@@ -126,22 +127,24 @@ class Fitter(QObject):
                 raise outcome.fault
 
     def _fit_deferred(self, frame: Frame) -> None:
-        """Each has a worker of its own, so that it is drawn as soon as it is ready."""
-        data = frame.split.data
+        """A few at a time, the quickest first. Each is drawn as soon as it is ready."""
+        data, known = frame.split.data, self._composer.outcomes
+        waiting = [name for name in METHODS if name in frame.pending]
+        waiting.sort(
+            key=lambda name: (not self._slow[name].busy, known[name].seconds if name in known else 0)
+        )
         for name, task in self._slow.items():
-            if name not in frame.pending:
+            if name not in waiting[:SLOW_AT_ONCE]:
                 task.stop()
             elif task.is_new((data, given := frame.given(name))):
-                task.start(
-                    partial(Outcome.of, name, data, given),
-                    self._keep,
-                    partial(self._give_up, name, data, given),
-                    PATIENCE,
-                )
+                gave_up = partial(self._give_up, frame)
+                task.start(partial(Outcome.of, name, data, given), self._keep, gave_up, PATIENCE)
 
     def _keep(self, outcome: Outcome) -> None:
         self._composer.outcomes[outcome.method] = outcome
         self.refresh()
 
-    def _give_up(self, name: str, data: Dataset, given: Settings, reason: str) -> None:
-        self._keep(Outcome(name, data, given, None, f"{reason} Untick it and tick it again to fit it."))
+    def _give_up(self, frame: Frame, reason: str) -> None:
+        advice = f"{reason} Untick it and tick it again to fit it."
+        for name in (self.frame or frame).pending:
+            self._keep(Outcome(name, frame.split.data, frame.given(name), None, advice))

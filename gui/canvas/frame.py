@@ -133,7 +133,11 @@ class Composer:
 
         query = _query(request, split) if focus and focus.neighbourhood else None
         selected = positions_of(request.selection, split.drawn)[: len(x)]
-        cloud = Cloud.of(placement, _styling(request, focus, query), selected)
+        probe = (
+            _probe(focus, float(query[0])) if focus and query is not None and projection.is_whole else None
+        )
+        bell = probe.bell if probe and placement.cells is not None else None
+        cloud = Cloud.of(placement, _styling(request, focus, query, bell), selected)
         has_curves = projection.axis is not None and len(split.data) > 0
         curves = {
             name: self._keep(name, (fit, projection.axis, lens), partial(_curve, fit, projection, lens))
@@ -157,9 +161,7 @@ class Composer:
             cloud,
             predictions=_predictions(focus, split, cloud.positions) if focus and wants_residuals else None,
             bands=_bands(banded, projection, lens) if banded else None,
-            probe=_probe(focus, float(query[0]))
-            if focus and query is not None and projection.is_whole
-            else None,
+            probe=probe,
         )
 
     def _fit(self, request: Request) -> tuple[dict[str, Outcome], frozenset[str]]:
@@ -197,18 +199,20 @@ def _query(request: Request, split: Split) -> Floats | None:
     return split.drawn.x[found[0]] if len(found) == 1 else None
 
 
-def _styling(request: Request, focus: Fit | None, query: Floats | None) -> Styling:
+def _styling(
+    request: Request, focus: Fit | None, query: Floats | None, bell: tuple[Floats, Floats] | None
+) -> Styling:
     split, sheet = request.snapshot.split, request.snapshot.sheet
     role, emphasis = Role.PLAIN, None
     if focus and len(focus.data) == len(split.data):
-        role, emphasis = _emphasis(focus, query, request.staging.trial)
+        role, emphasis = (Role.LIT, focus.weights) if bell else _emphasis(focus, query, request.staging.trial)
     if emphasis is not None and split.fitted is not None:
         spread = np.zeros(len(split.drawn))
         spread[split.fitted] = emphasis
         emphasis = spread
     rows = split.drawn.rows if split.drawn.is_renumbered else None
     return Styling(
-        role, emphasis, rows, sheet.marked(Mark.PLANTED), sheet.marked(Mark.LEFT_OUT), split.fitted
+        role, emphasis, bell, rows, sheet.marked(Mark.PLANTED), sheet.marked(Mark.LEFT_OUT), split.fitted
     )
 
 

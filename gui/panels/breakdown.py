@@ -27,11 +27,8 @@ FEWEST_ROWS = 5
 
 
 class BreakdownPanel(Panel):
-    title = "Breakdown"
-    purpose = "See how many outliers each method can stand"
-
-    def __init__(self, bench: Bench) -> None:
-        super().__init__(bench)
+    def __init__(self, bench: Bench, title: str) -> None:
+        super().__init__(bench, title)
         self.result: Breakdown | None = None
         self._previewed: Snapshot | None = None
         """The user's data, while contaminated ones stand in for them."""

@@ -90,11 +90,8 @@ class DataView(QTableView):
 
 
 class DataPanel(Panel):
-    title = "Data"
-    purpose = "See every row, and type exact values"
-
-    def __init__(self, bench: Bench) -> None:
-        super().__init__(bench)
+    def __init__(self, bench: Bench, title: str) -> None:
+        super().__init__(bench, title)
         self.model = DataModel(bench.document, bench.appearance)
         self.model.setParent(self)
         self.view = DataView(bench.document, self.model)

@@ -76,11 +76,8 @@ CHARTS = (
 
 
 class DiagnosticsPanel(Panel):
-    title = "Diagnostics"
-    purpose = "Residuals, a normal Q-Q plot, and the rows that pull the fit"
-
-    def __init__(self, bench: Bench) -> None:
-        super().__init__(bench)
+    def __init__(self, bench: Bench, title: str) -> None:
+        super().__init__(bench, title)
         self.findings: Findings | None = None
         self.plots = [Plot(bench.appearance, f"{chart.y_title} against {chart.x_title}") for chart in CHARTS]
         self._drawing = bench.tasks.new("Drawing")

@@ -1,7 +1,7 @@
 """What the panels share: they follow the fits, and compute nothing while hidden."""
 
 from collections.abc import Callable
-from typing import ClassVar, TypeVar
+from typing import TypeVar
 
 from PySide6.QtCore import QSize
 from PySide6.QtGui import QHideEvent, QShowEvent
@@ -22,11 +22,9 @@ SIDE_WIDTH = 21
 
 
 class Panel(QWidget):
-    title: ClassVar[str]
-    purpose: ClassVar[str]
-
-    def __init__(self, bench: Bench) -> None:
+    def __init__(self, bench: Bench, title: str) -> None:
         super().__init__()
+        self.title = title
         configured(self, accessibleName=self.title)
         self.bench = bench
         self.task = bench.tasks.new(self.title)

@@ -25,11 +25,8 @@ PENALTY, BUDGET = "penalty", "budget"
 
 
 class PathsPanel(Panel):
-    title = "Paths"
-    purpose = "See each coefficient shrink as the penalty grows"
-
-    def __init__(self, bench: Bench) -> None:
-        super().__init__(bench)
+    def __init__(self, bench: Bench, title: str) -> None:
+        super().__init__(bench, title)
         self.path: Path | None = None
         self._fit: Fit | None = None
         self._charted: tuple[object, ...] = ()

@@ -20,11 +20,8 @@ Prediction = tuple[float, float | None]
 
 
 class PredictPanel(Panel):
-    title = "Predict"
-    purpose = "Read each method's prediction at an x of your choice"
-
-    def __init__(self, bench: Bench) -> None:
-        super().__init__(bench)
+    def __init__(self, bench: Bench, title: str) -> None:
+        super().__init__(bench, title)
         self.fields: list[QLineEdit] = []
         self.grid = Grid("Predictions")
         self._names: tuple[str, ...] = ()

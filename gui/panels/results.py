@@ -28,11 +28,8 @@ MOST_COLUMNS = 60
 
 
 class ResultsPanel(Panel):
-    title = "Results"
-    purpose = "Compare the ticked methods' errors and coefficients"
-
-    def __init__(self, bench: Bench) -> None:
-        super().__init__(bench)
+    def __init__(self, bench: Bench, title: str) -> None:
+        super().__init__(bench, title)
         self.comparison: Comparison | None = None
         self.grid, self.bars = Grid("Results"), Plot(bench.appearance, "Coefficients")
         self.bars.y_axis.describe("y per SD of x")

@@ -25,8 +25,8 @@ HEADROOM = 4.0
 
 
 class SweepPanel(Panel):
-    def __init__(self, bench: Bench) -> None:
-        super().__init__(bench)
+    def __init__(self, bench: Bench, title: str) -> None:
+        super().__init__(bench, title)
         self.plot = Plot(bench.appearance, self.title)
         self.plot.start_gesture = self._drag_marker
         self.plot.setCursor(Qt.CursorShape.SplitHCursor)

@@ -18,11 +18,8 @@ from gui.widgets import button, configured, plain_label, row
 
 
 class TuningPanel(SweepPanel):
-    title = "Tuning"
-    purpose = "Find the value of a parameter that predicts unseen points best"
-
-    def __init__(self, bench: Bench) -> None:
-        super().__init__(bench)
+    def __init__(self, bench: Bench, title: str) -> None:
+        super().__init__(bench, title)
         self.tuning: Tuning | None = None
         self.use_best = button(
             "Use best", self._use_best, "Take the value with the least cross-validated error"

@@ -22,11 +22,8 @@ NO_TRUTH = (
 
 
 class VariancePanel(SweepPanel):
-    title = "Bias and variance"
-    purpose = "Split the error into bias, variance and noise"
-
-    def __init__(self, bench: Bench) -> None:
-        super().__init__(bench)
+    def __init__(self, bench: Bench, title: str) -> None:
+        super().__init__(bench, title)
         self.parts: BiasVariance | None = None
         self.switches = {Overlay.FAN: QCheckBox("Fan of fits"), Overlay.TRUTH: QCheckBox("True curve")}
         for overlay, box in self.switches.items():

@@ -77,6 +77,8 @@ class Styling:
     role: Role = Role.PLAIN
     emphasis: Floats | Bools | None = None
     """From 0 to 1: being an inlier, or a weight."""
+    bell: tuple[Floats, Floats] | None = None
+    """An outline along x that scales the emphasis. It spares a density image a weight for every point."""
     rows: Indices | None = None
     """Each point's row in `planted` and `left_out`."""
     planted: Bools | None = None
@@ -103,7 +105,7 @@ class Cloud:
         marked, density, selected_cells = placement.marked, None, None
         if placement.cells is not None and placement.counts is not None:
             emphasis = styling.fitted if styling.emphasis is None else styling.emphasis
-            density = _density(placement.cells, placement.counts, emphasis)
+            density = _density(placement.cells, placement.counts, emphasis, _column_tones(placement, styling))
             if len(selected) > MOST_MARKERS // 10:
                 chosen = _tally(placement.cells[selected], None, placement.counts.shape)
                 selected_cells = (chosen[1:-1, 1:-1] > 0).astype(np.uint8)
@@ -111,7 +113,7 @@ class Cloud:
             marked = np.union1d(marked, selected)
         elif len(selected):
             selected = marked[np.isin(marked, selected, kind="table")]
-        codes = _codes(marked, styling)
+        codes = _codes(marked, placement.x[marked], styling)
         # The heaviest points are drawn last, on top.
         order = np.argsort(codes % LEVELS, kind="stable")
         marked, x, y = marked[order], placement.x, placement.y
@@ -129,15 +131,16 @@ class Cloud:
         )
 
 
-def _codes(positions: Indices, styling: Styling) -> Indices:
+def _codes(positions: Indices, x: Floats, styling: Styling) -> Indices:
     rows = positions if styling.rows is None else styling.rows[positions]
     roles, levels = np.full(len(positions), int(styling.role)), np.full(len(positions), LEVELS - 1)
-    if styling.emphasis is not None:
-        emphasis = styling.emphasis[positions]
-        if styling.role is Role.INLIER:
-            roles[emphasis == 0] = Role.OUTLIER
-        else:
-            levels = np.ceil(emphasis * (LEVELS - 1) - 0.1).astype(np.intp)
+    emphasis = np.ones(len(positions)) if styling.emphasis is None else styling.emphasis[positions]
+    if styling.bell:
+        emphasis = emphasis * np.interp(x, *styling.bell)
+    if styling.role is Role.INLIER:
+        roles[emphasis == 0] = Role.OUTLIER
+    else:
+        levels = np.ceil(emphasis * (LEVELS - 1) - 0.1).astype(np.intp)
     if styling.fitted is not None:
         roles[~styling.fitted[positions]] = Role.HELD_OUT
     if styling.left_out is not None:
@@ -181,15 +184,25 @@ def _lonely(counts: NDArray[np.intp]) -> Bools:
     return lonely
 
 
-def _density(cells: Indices, counts: NDArray[np.intp], emphasis: Floats | Bools | None) -> Bytes:
+def _column_tones(placement: Placement, styling: Styling) -> Floats | float:
+    if styling.bell is None or placement.counts is None:
+        return LEVELS - 1
+    (x, heights), lens = styling.bell, placement.lens
+    centres = lens.view.left + (np.arange(placement.counts.shape[1] - 2) + 0.5) * CELL * lens.x_step
+    # However narrow the bell, the column that it stands in is lit.
+    under_peak = np.abs(centres - (x[0] + x[-1]) / 2) <= CELL * lens.x_step / 2
+    return np.maximum(np.interp(centres, x, heights), under_peak) * (LEVELS - 1)
+
+
+def _density(
+    cells: Indices, counts: NDArray[np.intp], emphasis: Floats | Bools | None, full_tone: Floats | float
+) -> Bytes:
     inner = counts[1:-1, 1:-1].astype(np.float32)
     occupied = np.maximum(inner, 1)
     shades = np.log(occupied) * ((SHADES - 2) / math.log(max(float(inner.max()), 8))) + 1
-    codes = shades.astype(np.uint8) * np.uint8(LEVELS)
-    if emphasis is None:
-        codes += LEVELS - 1
-    else:
-        shares = _tally(cells, emphasis, counts.shape)[1:-1, 1:-1] / occupied
-        codes += (np.minimum(shares, 1) * (LEVELS - 1) + 0.5).astype(np.uint8)
+    shares = 1.0 if emphasis is None else _tally(cells, emphasis, counts.shape)[1:-1, 1:-1] / occupied
+    codes = shades.astype(np.uint8) * np.uint8(LEVELS) + (np.minimum(shares, 1) * full_tone + 0.5).astype(
+        np.uint8
+    )
     codes *= inner > 0
     return codes

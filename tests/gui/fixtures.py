@@ -6,7 +6,7 @@ import pytest
 from tests.gui.driver import Driver
 
 
-@pytest.fixture(autouse=True)
+@pytest.fixture
 def no_swallowed_errors():
     """pyqtgraph turns an exception in a handler or a paint into a RuntimeWarning, and carries on."""
     with warnings.catch_warnings(record=True) as caught:
@@ -16,7 +16,7 @@ def no_swallowed_errors():
 
 
 @pytest.fixture
-def new_window(qtbot, tmp_path, monkeypatch):
+def new_window(qtbot, no_swallowed_errors, tmp_path, monkeypatch):
     """Opens windows that share a home of their own."""
     monkeypatch.setenv("REGRESSION_LAB_HOME", str(tmp_path / "home"))
     sys.setswitchinterval(0.0005)
