@@ -6,9 +6,11 @@ import numpy as np
 
 from engine.arrays import sample_rows
 from engine.dataset import Dataset
+from engine.errors import CannotFit
 from engine.method import Group, Method
 from engine.numerics.consensus import search
 from engine.numerics.consensus_refit import refit
+from engine.numerics.least_squares import TOO_FAR_APART
 from engine.numerics.noise_band import automatic_threshold
 from engine.numerics.panel import Panel
 from engine.parameters import DEGREE, SEED, Parameter, Settings
@@ -33,6 +35,9 @@ def compute(
     enough = None if min_inliers is None else math.ceil(min_inliers * len(panel) / len(data))
     trials = search(panel, threshold, enough, max_trials, seed)
     model, inliers = refit(data, trials)
+    if threshold >= panel.exactly and not inliers.any():
+        # Least squares always keeps some of its rows within the band, unless rounding swamps it.
+        raise CannotFit(TOO_FAR_APART)
     return Fit(
         data=data,
         model=model,

@@ -50,9 +50,16 @@ def test_the_line_is_recovered_from_few_points(kind, share):
     assert sum(recovered(*scene(seed, 15 + seed % 11, kind, share)) for seed in range(200)) >= 190
 
 
+@pytest.mark.parametrize(("share", "least"), [(0.5, 0.9), (0.7, 0.3)])
+def test_a_few_inliers_are_often_found_without_a_majority(share, least):
+    assert np.mean([recovered(*scene(seed, 15 + seed % 11, share=share)) for seed in range(330)]) >= least
+
+
 @pytest.mark.parametrize("rows", [5, 10, 15, 25, 100])
-def test_clean_points_are_seldom_marked(rows):
-    fits = (ransac(*scene(seed, rows, share=0)[:2]) for seed in range(200))
+@pytest.mark.parametrize("flat", [False, True])
+def test_clean_points_are_seldom_marked(rows, flat):
+    scenes = (scene(seed, rows, share=0) for seed in range(200))
+    fits = (ransac(x, y - flat * np.interp(x, ENDS, ends)) for x, y, ends in scenes)
     assert np.mean([~fit.inliers for fit in fits]) < 0.03
 
 
@@ -168,6 +175,15 @@ def test_samples_that_share_an_x_have_no_line_and_give_no_confidence():
 def test_a_threshold_below_rounding_still_gives_a_line_through_two_points():
     x, y, _ = scene(4, 20)
     assert np.sort(np.abs(ransac(x, y, threshold=1e-299).residuals))[1] < 1e-12
+
+
+def test_the_band_clears_the_rounding_of_its_largest_inlier():
+    assert ransac([1e-10, 1e-10, 0], [0, 1e-100, 1], degree=2).inliers.all()
+
+
+def test_a_curve_lost_in_rounding_is_refused():
+    with pytest.raises(engine.CannotFit, match="too far apart"):
+        ransac([0.71, 0.07, 1.03, 1.21, 1.4e10], [0.89, -0.7, -0.91, 0.55, 0.52], degree=15)
 
 
 def test_trials_needed_matches_hartley_and_zisserman():
