@@ -6,7 +6,7 @@ import sys
 from collections.abc import Sequence
 from types import TracebackType
 
-from PySide6.QtCore import QTimer
+from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QApplication
 
 from gui.help import show_fault
@@ -28,9 +28,11 @@ def run(path: str | None, methods: Sequence[str]) -> int:
     if path:
         window.open(path)
     if methods:
-        if path:
-            window.filing.reading.finish()
         window.show_methods(*methods)
+    if methods and path:
+        # A document brings methods of its own, which those asked for replace.
+        once = Qt.ConnectionType.SingleShotConnection
+        window.bench.document.loaded.connect(lambda: window.show_methods(*methods), once)
     # What start-up made lives for good, so the collector need never look at it again.
     gc.freeze()
     return app.exec()

@@ -113,6 +113,7 @@ class Menus(QObject):
         self._add(menu, "&Bring back", self._bring_back, "B")
         self._add(menu, "&Clear", lambda: document.mark("Clear {}", self._living_rows(), Mark.DELETED))
         menu.addSeparator()
+        self._add(menu, "Cancel long &jobs", self._window.status.cancel_all, "Ctrl+.")
         menu.addMenu("&Tool").addActions(list(self._window.toolbar.tools.values()))
 
     def _data(self, menu: QMenu) -> None:
@@ -151,7 +152,6 @@ class Menus(QObject):
 
     def _help(self, menu: QMenu) -> None:
         self._add(menu, "&Shortcuts", partial(show_shortcuts, self._window), Standard.HelpContents)
-        self._add(menu, "Cancel long jobs", self._window.status.cancel_all, "Ctrl+.")
         self._add(menu, "&About Regression Lab", partial(show_about, self._window))
 
     def _lessons(self, menu: QMenu) -> None:

@@ -54,7 +54,7 @@ class MainWindow(QMainWindow):
         fitter = Fitter(self, document, tasks)
         self.canvas = Canvas(document, fitter, appearance)
         self.bench = bench = Bench(document, tasks, fitter, appearance, self.canvas)
-        self._may_close = False
+        self._may_close = self._owes_announcement = False
         self._methods_were_shown = True
 
         self.notice, self.recovery_notice = Notice(appearance), Notice(appearance)
@@ -71,7 +71,7 @@ class MainWindow(QMainWindow):
         self.recovery = Recovery(self, bench, self.filing, self.recovery_notice)
 
         self.filing.lesson_opened.connect(self.lesson.begin)
-        self.filing.reading.settled.connect(fitter.refresh)
+        self.filing.reading.settled.connect(self._announce_if_owed)
         fitter.framed.connect(self._announce)
         appearance.changed.connect(self._restyle)
         for signal in (document.changed, document.saved, document.loaded):
@@ -106,6 +106,7 @@ class MainWindow(QMainWindow):
     def export_figure(self, path: FilePath) -> None:
         """Returns once the PNG, SVG or PDF is written, or the window has said why it is not."""
         self.filing.reading.finish()
+        self.bench.fitter.catch_up()
         self.exporting.figure(Path(path))
         self.exporting.task.finish()
 
@@ -212,8 +213,13 @@ class MainWindow(QMainWindow):
         self.setWindowModified(self.bench.document.modified)
 
     def _announce(self) -> None:
+        """Holds back while a file is being read, since those fits are about to be replaced."""
         fitter, dragging = self.bench.fitter, self.bench.document.in_gesture
-        if (
-            fitter.is_current or (dragging and fitter.frame and not fitter.frame.pending)
-        ) and not self.filing.reading.busy:
-            self.fits_drawn.emit()
+        if fitter.is_current or (dragging and fitter.frame and not fitter.frame.pending):
+            self._owes_announcement = self.filing.reading.busy
+            if not self._owes_announcement:
+                self.fits_drawn.emit()
+
+    def _announce_if_owed(self) -> None:
+        if self._owes_announcement:
+            self._announce()

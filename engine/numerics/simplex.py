@@ -90,7 +90,10 @@ def _best_corners(design: Floats, target: Floats) -> Indices:
     visited = set()
     for pivot in range(PIVOTS_PER_COEFFICIENT * size):
         checkpoint()
-        edges = np.linalg.inv(matrix)
+        try:
+            edges = np.linalg.inv(matrix)
+        except np.linalg.LinAlgError as error:
+            raise CannotFit(TOO_FAR_APART) from error
         residuals = target - edges @ heights @ design
         residuals[corners[corners >= 0]] = 0
         # Along edge j the fit leaves corner j, at a cost of 1, and keeps to the others.

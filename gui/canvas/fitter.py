@@ -1,10 +1,12 @@
 """Keeps a Frame up to date with the document, the view and the mouse."""
 
+import math
+import time
 from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from PySide6.QtCore import QObject, QTimer, Signal
+from PySide6.QtCore import QEventLoop, QObject, QTimer, Signal
 
 from engine import METHODS
 from engine.study.split import Snapshot
@@ -12,12 +14,12 @@ from gui.canvas.frame import Composer, Frame, Request, Staging
 from gui.canvas.outcome import Outcome
 from gui.document import Document
 from gui.plot.lens import Lens
-from gui.tasks import Tasks
+from gui.tasks import CANCELLED, Tasks
 
 # A method that takes longer is fitted on a second worker, so that the quick ones still follow the mouse.
 SLOW_SECONDS = 0.12
-# Until it has been timed, a method is taken to be slow on more rows than this.
-FEW_ROWS = 2000
+# Until it has been timed, a method is taken to be slow on more values of x than this.
+FEW_CELLS = 2000
 PATIENCE = 1.0
 # More threads than this only starve the GUI thread of the interpreter.
 SLOW_AT_ONCE = 2
@@ -71,16 +73,19 @@ class Fitter(QObject):
     def refresh(self) -> None:
         self._soon.start()
 
-    def catch_up(self) -> None:
-        """Returns once the quick fits of the document as it is now are in the frame."""
-        if self._soon.isActive():
-            self._soon.stop()
-            self._request()
-        self._quick.finish()
+    def catch_up(self, seconds: float = math.inf) -> bool:
+        """Waits, while the window keeps painting, for every fit to be drawn. False if the time runs out."""
+        loop, tick, deadline = QEventLoop(), QTimer(interval=2), time.monotonic() + seconds
+        tick.timeout.connect(loop.quit)
+        tick.start()
+        while not self.is_idle and time.monotonic() < deadline:
+            loop.exec(QEventLoop.ProcessEventsFlag.ExcludeUserInputEvents)
+        return self.is_idle
 
     def stop(self) -> None:
+        """For good: the window is closing."""
         self._soon.stop()
-        self.blockSignals(True)
+        self._soon.blockSignals(True)
 
     def look_through(self, lens: Lens) -> None:
         self._lens = lens
@@ -108,13 +113,13 @@ class Fitter(QObject):
         deferred = frozenset(name for name in setup.methods if self._is_slow(name))
         request = Request(self.snapshot, setup, self._document.selection, self._lens, self.staging, deferred)
         self._quick.start(
-            partial(self._composer.compose, request), self._show, self.failed.emit, patience=PATIENCE * 5
+            partial(self._composer.compose, request), self._show, self._fail, patience=PATIENCE * 5
         )
 
     def _is_slow(self, method: str) -> bool:
-        last, rows = self._composer.outcomes.get(method), len(self.snapshot.sheet)
+        last = self._composer.outcomes.get(method)
         if last is None or last.fit is None:
-            return rows > FEW_ROWS
+            return len(self.snapshot.sheet) * len(self._columns.x) > FEW_CELLS
         return last.seconds > SLOW_SECONDS
 
     def _show(self, frame: Frame) -> None:
@@ -137,14 +142,25 @@ class Fitter(QObject):
             if name not in waiting[:SLOW_AT_ONCE]:
                 task.stop()
             elif task.is_new((data, given := frame.given(name))):
-                gave_up = partial(self._give_up, frame)
-                task.start(partial(Outcome.of, name, data, given), self._keep, gave_up, PATIENCE)
+                task.start(partial(Outcome.of, name, data, given), self._keep, self._give_up, PATIENCE)
 
     def _keep(self, outcome: Outcome) -> None:
         self._composer.outcomes[outcome.method] = outcome
         self.refresh()
 
-    def _give_up(self, frame: Frame, reason: str) -> None:
-        advice = f"{reason} Untick it and tick it again to fit it."
-        for name in (self.frame or frame).pending:
-            self._keep(Outcome(name, frame.split.data, frame.given(name), None, advice))
+    def _fail(self, reason: str) -> None:
+        if reason == CANCELLED:
+            self._give_up(reason)
+        else:
+            self.failed.emit(reason)
+
+    def _give_up(self, reason: str) -> None:
+        """Settles every unfinished fit with a reason, so that the next frame does not start it again."""
+        data, setup = self.snapshot.split.data, self._document.setup
+        for name in setup.methods:
+            known, given = self._composer.outcomes.get(name), setup.given(name, data)
+            if not (known and known.answers(data, given)):
+                self._keep(
+                    Outcome(name, data, given, None, f"{reason} Untick it and tick it again to fit it.")
+                )
+        self.refresh()

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
-from engine import Fit
+from engine import METHODS, Fit
 from engine.arrays import Bools, Floats, Indices
 from engine.parameters import Settings
 from engine.parts import Trial
@@ -86,6 +86,8 @@ class Frame:
     """Of the fit in focus, for each of the cloud's markers, if residual lines are shown."""
     bands: Bands | None
     probe: Probe | None
+    ranges: dict[str, tuple[float, float]]
+    """The ends of the sliders of the method in focus."""
 
     @property
     def setup(self) -> Setup:
@@ -93,8 +95,11 @@ class Frame:
 
     @property
     def fits(self) -> dict[str, Fit]:
-        """The fits that are up to date."""
-        return {name: o.fit for name, o in self.outcomes.items() if o.fit and name not in self.pending}
+        """The fits that are up to date, in the order of the list of methods."""
+        current = (
+            self.outcomes[name] for name in METHODS if name in self.outcomes and name not in self.pending
+        )
+        return {outcome.method: outcome.fit for outcome in current if outcome.fit}
 
     def given(self, method: str) -> Settings:
         return self.setup.given(method, self.split.data)
@@ -121,6 +126,7 @@ class Composer:
         outcomes, pending = self._fit(request)
         shown = {} if request.staging.concealed else {name: o.fit for name, o in outcomes.items() if o.fit}
         focus = shown.get(setup.focus or "")
+        in_focus = outcomes.get(setup.focus or "")
         projection = Projection.of(split.data, setup)
         predictor = focus if projection.axis is None else None
         places = self._keep(
@@ -162,6 +168,7 @@ class Composer:
             predictions=_predictions(focus, split, cloud.positions) if focus and wants_residuals else None,
             bands=_bands(banded, projection, lens) if banded else None,
             probe=probe,
+            ranges=self._keep("ranges", in_focus, in_focus.slider_ranges if in_focus else dict),
         )
 
     def _fit(self, request: Request) -> tuple[dict[str, Outcome], frozenset[str]]:

@@ -35,6 +35,15 @@ class Outcome:
         except Exception as fault:
             return cls(method, data, given, None, "This fit went wrong.", fault=fault)
 
+    def slider_ranges(self) -> dict[str, tuple[float, float]]:
+        """Some take a pass over the rows, so they too are found on the worker."""
+        method = engine.METHODS[self.method]
+        numeric = [each for each in method.parameters if each.kind in (int, float) and len(self.data)]
+        try:
+            return {each.name: each.range_for(self.data, method.settings(self.given)) for each in numeric}
+        except CannotFit:
+            return {each.name: (each.least, each.most) for each in numeric if each.span is None}
+
     def answers(self, data: Dataset, given: Settings) -> bool:
         return self.data is data and self.given == given
 

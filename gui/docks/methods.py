@@ -147,7 +147,7 @@ class MethodPage(QWidget):
         fit = outcome.fit if outcome else None
         for control in self.controls.values():
             control.setVisible(control.parameter.matters(data))
-            control.show_value(data, fit)
+            control.show_value(fit, frame.ranges if frame.setup.focus == self._name else {})
         self._more.setVisible(any(c.parameter.advanced and not c.isHidden() for c in self.controls.values()))
         notes = "\n\n".join(_notes(fit)) if fit and not frame.request.staging.concealed else ""
         self.notes.setText(notes)

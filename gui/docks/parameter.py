@@ -1,16 +1,25 @@
 """A control for any declared parameter."""
 
 import math
+from collections.abc import Mapping
 
 from PySide6.QtCore import Qt
+from PySide6.QtGui import QWheelEvent
 from PySide6.QtWidgets import QCheckBox, QLineEdit, QSlider, QToolButton, QToolTip, QWidget
 
-from engine import METHODS, CannotFit, Dataset, Fit, describe
+from engine import CannotFit, Fit, describe
 from engine.parameters import Parameter, Value
 from gui.document import Document
 from gui.widgets import choice, column, configured, offer, plain_label, plain_tip, row, typed_number
 
 STEPS = 200
+Ranges = Mapping[str, tuple[float, float]]
+
+
+class Slider(QSlider):
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        """Scrolling the dock must not change a value on the way."""
+        event.ignore()
 
 
 class Control(QWidget):
@@ -26,7 +35,7 @@ class Control(QWidget):
     def set(self, value: Value) -> None:
         self.document.update(self.document.setup.with_value(self.method, self.parameter.name, value))
 
-    def show_value(self, data: Dataset, fit: Fit | None) -> None:
+    def show_value(self, fit: Fit | None, ranges: Ranges) -> None:
         raise NotImplementedError
 
     def value_in_use(self, fit: Fit | None) -> Value:
@@ -43,7 +52,7 @@ class Switch(Control):
         self.box.clicked.connect(self.set)
         self.setLayout(row(self.box))
 
-    def show_value(self, data: Dataset, fit: Fit | None) -> None:
+    def show_value(self, fit: Fit | None, ranges: Ranges) -> None:
         self.box.setChecked(bool(self.value_in_use(fit)))
 
 
@@ -53,7 +62,7 @@ class Menu(Control):
         self.box = choice(parameter.label, self.set)
         self.setLayout(row(plain_label(parameter.label), None, self.box))
 
-    def show_value(self, data: Dataset, fit: Fit | None) -> None:
+    def show_value(self, fit: Fit | None, ranges: Ranges) -> None:
         offer(
             self.box, ((each.capitalize(), each) for each in self.parameter.choices), self.value_in_use(fit)
         )
@@ -66,7 +75,7 @@ class Dial(Control):
         super().__init__(document, method, parameter)
         self._low = self._high = 1.0
         self._value: Value = None
-        self.slider = configured(QSlider(Qt.Orientation.Horizontal), accessibleName=parameter.label)
+        self.slider = configured(Slider(Qt.Orientation.Horizontal), accessibleName=parameter.label)
         self.slider.valueChanged.connect(self._slide)
         self.field = configured(
             QLineEdit(alignment=Qt.AlignmentFlag.AlignRight), accessibleName=f"{parameter.label}, typed"
@@ -86,17 +95,16 @@ class Dial(Control):
         self.setLayout(layout)
         self.unset.setVisible(parameter.default is None)
 
-    def show_value(self, data: Dataset, fit: Fit | None) -> None:
+    def show_value(self, fit: Fit | None, ranges: Ranges) -> None:
         self._value = value = self.value_in_use(fit)
         self.unset.setChecked(self.given is None)
         self.field.setFixedWidth(self.fontMetrics().horizontalAdvance("0" * 9))
         text = "" if value is None else describe.setting(value) if self.given is None else f"{value:.10g}"
         if not self.field.isModified() and text != self.field.text():
             self.field.setText(text)
-        self.slider.setEnabled(len(data) > 0)
-        if len(data) and not self.slider.isSliderDown():
-            settings = METHODS[self.method].settings(self.document.setup.given(self.method, data))
-            self._low, self._high = self.parameter.range_for(data, settings)
+        self.slider.setEnabled(self.parameter.name in ranges)
+        if self.parameter.name in ranges and not self.slider.isSliderDown():
+            self._low, self._high = ranges[self.parameter.name]
             position = self._position(value) if isinstance(value, int | float) else 0
             self.slider.blockSignals(True)
             self.slider.setMaximum(round(self._high - self._low) if self._counts_by_ones else STEPS)

@@ -1,6 +1,7 @@
 """Asking the user for a path."""
 
 import re
+from collections.abc import Container
 from pathlib import Path
 
 from PySide6.QtWidgets import QFileDialog, QWidget
@@ -23,9 +24,22 @@ def path_to_write(parent: QWidget, title: str, stem: str, kinds: dict[str, str])
     dialog.setDefaultSuffix(next(iter(kinds)))
     dialog.filterSelected.connect(lambda chosen: dialog.setDefaultSuffix(suffixes[chosen]))
     dialog.selectFile(re.sub(r"[^\w -]+", "-", stem))
-    chosen = Path(dialog.selectedFiles()[0]) if dialog.exec() else None
+    chosen = _with_known_suffix(dialog, kinds)
     dialog.deleteLater()
     return chosen
+
+
+def _with_known_suffix(dialog: QFileDialog, suffixes: Container[str]) -> Path | None:
+    """Qt takes "trial 1.2" or "data.tsv" to have its suffix already."""
+    while dialog.exec():
+        typed = Path(dialog.selectedFiles()[0])
+        if typed.suffix.lower()[1:] in suffixes:
+            return typed
+        completed = typed.with_name(f"{typed.name}.{dialog.defaultSuffix()}")
+        if not completed.exists():
+            return completed
+        dialog.selectFile(str(completed))
+    return None
 
 
 def _folder() -> Path:

@@ -8,7 +8,7 @@ from PySide6.QtCore import QObject
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QWidget
 
-from engine import METHODS, CannotWrite, Fit
+from engine import CannotWrite, Fit
 from engine.files.atomic import replacing
 from engine.files.export import write_table
 from engine.study.script import python_script
@@ -20,6 +20,9 @@ from gui.files.figure import KINDS, figure_bytes, figure_image
 from gui.files.filing import Filing
 from gui.notice import Notice
 
+TABLES = {"tsv": "Tab-separated", "csv": "Comma-separated"}
+PATIENCE = 3.0
+
 
 class Exporting(QObject):
     def __init__(self, window: QWidget, bench: Bench, filing: Filing, notice: Notice) -> None:
@@ -28,33 +31,28 @@ class Exporting(QObject):
         self.task = bench.tasks.new("Exporting", gives_way=False)
 
     def figure(self, path: Path | None = None) -> None:
-        if path := path or path_to_write(self._window, "Export figure", Path(self._filing.name).stem, KINDS):
-            self._bench.fitter.catch_up()
+        path = path or path_to_write(self._window, "Export figure", Path(self._filing.name).stem, KINDS)
+        if path and self._fits_are_ready():
             try:
                 self._write(path, partial(_write_bytes, path, figure_bytes(self._bench.canvas, path)))
             except CannotWrite as reason:
                 self._notice.warn(str(reason))
 
     def table(self, path: Path | None = None) -> None:
-        kinds = {"tsv": "Tab-separated", "csv": "Comma-separated"}
-        if path := path or path_to_write(
-            self._window, "Export table", f"{Path(self._filing.name).stem} fitted", kinds
-        ):
-            fitter = self._bench.fitter
-            fitter.catch_up()
-            frame = fitter.frame
-            if frame is None or frame.pending or frame.request.staging.stand_in:
-                self._notice.warn(
-                    "Not exported: wait until your own data and all their fits are on the canvas."
-                )
-                return
-            fits = {name: frame.fits[name] for name in METHODS if name in frame.fits}
-            self._write(path, partial(_write_table, path, frame.request.snapshot, fits))
+        path = path or path_to_write(
+            self._window, "Export table", f"{Path(self._filing.name).stem} fitted", TABLES
+        )
+        if path and self._fits_are_ready():
+            frame = self._bench.fitter.frame
+            if frame is None or frame.request.snapshot is not self._bench.document.snapshot:
+                self._notice.warn("Not exported: your own data are not on the canvas.")
+            else:
+                self._write(path, partial(_write_table, path, frame.request.snapshot, frame.fits))
 
     def copy_figure(self) -> None:
-        self._bench.fitter.catch_up()
-        QGuiApplication.clipboard().setImage(figure_image(self._bench.canvas))
-        self._bench.canvas.told.emit("Copied the figure.")
+        if self._fits_are_ready():
+            QGuiApplication.clipboard().setImage(figure_image(self._bench.canvas))
+            self._bench.canvas.told.emit("Copied the figure.")
 
     def copy_python(self) -> None:
         document, table = self._bench.document, self._filing.table_path
@@ -66,6 +64,12 @@ class Exporting(QObject):
             self._notice.warn(
                 "These data are too many to write into a script. Save them first, and it will read the file."
             )
+
+    def _fits_are_ready(self) -> bool:
+        ready = self._bench.fitter.catch_up(PATIENCE)
+        if not ready:
+            self._notice.warn("Not exported: a fit is still being made. Wait for it, or cancel it.")
+        return ready
 
     def _write(self, path: Path, work: Callable[[], None]) -> None:
         self.task.finish()

@@ -41,6 +41,7 @@ class Filing(QObject):
         self._summary = ""
         self._summarised: object = None
         bench.document.replaced.connect(self._introduce)
+        bench.document.loaded.connect(self._forget_source)
         bench.fitter.framed.connect(self._count_rows)
 
     @property
@@ -188,11 +189,12 @@ class Filing(QObject):
             reason, {"Reading options…": partial(self.reconsider, source)} if readable else {}, trouble=True
         )
 
+    def _forget_source(self) -> None:
+        if self._document.sheet.table is not self._table:
+            self.source = self._table = None
+
     def _introduce(self) -> None:
         """Says what was read. The rows that were skipped are added when the first frame has counted them."""
-        sheet = self._document.sheet
-        if sheet.table.source is None and self._document.history.count() == 0:
-            self.source = self._table = None
         self._summarised = None
         self._tell(self._summarise(()))
 

@@ -38,6 +38,9 @@ class Recovery(QObject):
         self._timer.timeout.connect(self._keep)
         bench.document.changed.connect(self._schedule)
         bench.document.saved.connect(self._keep)
+        for lock in self._folder.glob("*.lock"):
+            # Taking a dead window's lock, and letting it go, removes it.
+            _locked(lock.with_suffix(""))
         self._offer()
 
     def close(self) -> None:

@@ -3,7 +3,7 @@
 from functools import partial
 
 import numpy as np
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QEvent, Qt
 from PySide6.QtGui import QGuiApplication, QKeyEvent, QKeySequence, QMouseEvent
 from PySide6.QtWidgets import QAbstractItemView, QFrame, QHeaderView, QTableView
 
@@ -34,6 +34,17 @@ class DataView(QTableView):
         self.verticalHeader().sectionPressed.connect(self._press_line)
         self.horizontalHeader().setSectionsClickable(False)
         self.horizontalHeader().setResizeContentsPrecision(10)
+
+    def event(self, event: QEvent) -> bool:
+        """Here a digit starts a value. It is not the shortcut of a tool."""
+        if (
+            isinstance(event, QKeyEvent)
+            and event.type() == QEvent.Type.ShortcutOverride
+            and event.text().isdigit()
+        ):
+            event.setAccepted(not event.modifiers() & Qt.KeyboardModifier.ControlModifier)
+            return True
+        return super().event(event)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         super().mousePressEvent(event)

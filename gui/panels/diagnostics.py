@@ -80,6 +80,7 @@ class DiagnosticsPanel(Panel):
         super().__init__(bench, title)
         self.findings: Findings | None = None
         self.plots = [Plot(bench.appearance, f"{chart.y_title} against {chart.x_title}") for chart in CHARTS]
+        self._selection = bench.document.selection
         self._drawing = bench.tasks.new("Drawing")
         for chart, plot in zip(CHARTS, self.plots, strict=True):
             plot.x_axis.describe(chart.x_title)
@@ -118,6 +119,8 @@ class DiagnosticsPanel(Panel):
             and self.isVisible()
             and self._drawing.is_new((findings.diagnostics, lenses, id(document.selection)))
         ):
+            # Holding the selection keeps its id from being given to another.
+            self._selection = document.selection
             work = partial(_clouds, findings, lenses, self.bench.fitter.snapshot.sheet, document.selection)
             self._drawing.start(work, partial(self._draw_clouds, findings.diagnostics), patience=1)
 

@@ -36,10 +36,7 @@ class PredictPanel(Panel):
         self.grid.show_message(message)
 
     def follow(self, frame: Frame) -> None:
-        snapshot, fits = (
-            frame.request.snapshot,
-            {name: frame.fits[name] for name in METHODS if name in frame.fits},
-        )
+        snapshot, fits = frame.request.snapshot, frame.fits
         self._lay_out(snapshot)
         if not fits or frame.request.staging.concealed:
             self.fit_in_focus(frame)

@@ -55,7 +55,7 @@ class ResultsPanel(Panel):
         self._choose_form()
 
     def follow(self, frame: Frame) -> None:
-        fits = {name: frame.fits[name] for name in METHODS if name in frame.fits}
+        fits = frame.fits
         if not fits or frame.request.staging.concealed:
             self.fit_in_focus(frame)
         elif self.task.is_new(fits):

@@ -86,7 +86,8 @@ class Monkey:
         self.commands = [
             action
             for text, action in self.window.menus.named.items()
-            if not text.endswith("…") and text not in ("Quit", "Save", "Shortcuts", "About Regression Lab")
+            if not text.endswith("…")
+            and text not in ("Quit", "Save", "Shortcuts", "About Regression Lab", "Cancel long jobs")
         ]
         self.actions = [getattr(self, name) for name in WEIGHTS]
 

@@ -53,6 +53,13 @@ def test_the_data_panel_shows_fits_and_takes_exact_values(lab):
     assert panel.model.rowCount() == 6
 
 
+def test_a_digit_typed_in_the_data_panel_starts_a_value(lab):
+    panel = lab.load(X, Y).panel("data")
+    click_cell(panel, 0, 1)
+    assert lab.keys("4", "2", "Return").window.dataset.y[0] == 42
+    assert lab.canvas.tool.name == "Point"
+
+
 def test_the_data_panel_shares_the_selection(lab):
     panel = lab.load(X, Y).panel("data")
     click_cell(panel, 1)
