@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from itertools import pairwise
 
 import numpy as np
 import polars as pl
@@ -81,16 +82,29 @@ class Splitter:
         return parts[::-1]
 
     def _parts(self, block: bytes, lines: range) -> Iterator[Grid]:
-        """Halves a block that polars refuses, so that only the lines near the trouble take the slow way."""
+        """Cuts up a block that polars refuses, so that only the lines near the trouble take the slow way."""
         checkpoint()
         if part := self._regular(block, lines, []):
             yield part
-        elif len(block) > SMALL_BYTES and (middle := row_end(block, len(block) // 2)):
-            count = block.count(b"\n", 0, middle)
-            yield from self._parts(block[:middle], lines[:count])
-            yield from self._parts(block[middle:], lines[count:])
+        elif len(block) > SMALL_BYTES and (cuts := self._cuts(block)):
+            for start, stop in pairwise([0, *cuts, len(block)]):
+                count = occurrences(piece := block[start:stop], "\n")
+                yield from self._parts(piece, lines[:count])
+                lines = lines[count:]
         else:
             yield self._irregular(block, lines.start)
+
+    def _cuts(self, block: bytes) -> list[int]:
+        """On both sides of each line that is too long, if those are few. Otherwise in the middle."""
+        cuts = [row_end(block, len(block) // 2)]
+        if b'"' not in block:
+            codes = np.frombuffer(block, np.uint8)
+            cell_ends = np.flatnonzero((codes == self.dialect.mark.encode()[0]) | (codes == ord("\n")))
+            lasts = np.flatnonzero(codes[cell_ends] == ord("\n"))
+            long = np.flatnonzero(np.diff(lasts, prepend=-1) > self.fields)
+            if 0 < len(long) < len(block) / SMALL_BYTES:
+                cuts = (cell_ends[lasts[np.union1d(long[long > 0] - 1, long)]] + 1).tolist()
+        return [cut for cut in cuts if 0 < cut < len(block)]
 
     def _regular(self, block: bytes, lines: range, plain: list[int]) -> Grid | None:
         """None unless each line is one well-quoted row, no wider than the table."""

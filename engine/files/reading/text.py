@@ -81,7 +81,9 @@ def _from_line(blocks: list[bytes], line: int) -> list[bytes]:
 def _plain_columns(data: list[Row], layout: Layout, options: ReadOptions) -> list[int]:
     """The columns that start with bare numbers, unless something hints that points may mark thousands."""
     values = (cell for row in data for cell in row.of_look("v"))
-    if options.separator == ";" or options.decimal == "," or any("," in cell for cell in values):
+    # A point after the last comma shows that the commas mark thousands.
+    hints = (cell.rfind(",") > cell.rfind(".") for cell in values)
+    if options.separator == ";" or options.decimal == "," or any(hints):
         return []
     whole = [row.cells for row in data if len(row.cells) >= len(layout.names)]
     return [at for at in layout.valued if all(_BARE_NUMBER.fullmatch(cells[at]) for cells in whole)]
