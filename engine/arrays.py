@@ -15,6 +15,8 @@ AnyArray = TypeVar("AnyArray", bound=NDArray[Any])
 
 EPSILON = float(np.finfo(np.float64).eps)
 BLOCK_CELLS = 98_304
+# OpenBLAS shares a dot product of over 10,000 terms among threads, and stalls if another core is busy.
+LONGEST_DOT = 8192
 
 
 def blocks(rows: int, width: int = 3) -> Iterator[slice]:
@@ -23,6 +25,15 @@ def blocks(rows: int, width: int = 3) -> Iterator[slice]:
     for start in range(0, rows, size):
         checkpoint()
         yield slice(start, min(start + size, rows))
+
+
+def dot(first: Floats, second: Floats) -> Floats:
+    """`np.vecdot` of two arrays of one shape, on this thread alone."""
+    rest = first.shape[-1] % LONGEST_DOT
+    if rest == first.shape[-1]:
+        return np.vecdot(first, second)
+    pieces = (part[..., rest:].reshape(*first.shape[:-1], -1, LONGEST_DOT) for part in (first, second))
+    return np.vecdot(first[..., :rest], second[..., :rest]) + np.vecdot(*pieces).sum(axis=-1)
 
 
 def frozen(array: AnyArray) -> AnyArray:

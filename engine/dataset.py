@@ -6,7 +6,7 @@ from typing import Any, TypeVar
 import numpy as np
 from numpy.typing import ArrayLike
 
-from engine.arrays import Bools, Floats, Indices, blocks, frozen
+from engine.arrays import Bools, Floats, Indices, blocks, dot, frozen
 from engine.errors import CannotFit
 
 Derived = TypeVar("Derived")
@@ -82,6 +82,12 @@ class Dataset:
         """Some of the rows, in the order asked for, with their names and row numbers."""
         return self._like(self.x[keep], self.y[keep], self.rows[keep])
 
+    def split(self, held_out: Indices) -> tuple["Dataset", "Dataset"]:
+        """All the other rows, and these."""
+        keep = np.ones(len(self), dtype=bool)
+        keep[held_out] = False
+        return self.subset(np.flatnonzero(keep)), self.subset(held_out)
+
     def with_points(self, x: Floats, y: Floats) -> "Dataset":
         """Other points under the same names. The caller gives up the arrays."""
         return self._like(x, y, None)
@@ -154,7 +160,7 @@ def _all_moderate(values: Floats) -> bool:
     """One pass finds NaN, infinity and huge values alike: each spoils the sum of squares."""
     flat = values.ravel(order="K")
     with np.errstate(all="ignore"):
-        return bool(np.einsum("i,i", flat, flat) < LARGEST_VALUE**2)
+        return bool(dot(flat, flat) < LARGEST_VALUE**2)
 
 
 def _mean_and_spread(columns: Floats) -> tuple[Floats, Floats]:

@@ -121,7 +121,7 @@ def _by_refits(method: Method, data: Dataset, trials: Sequence[Given], folds: Fo
             train[:] = [_error(method, data, given) for given in tracked(trials)]
             test[np.isnan(train)] = np.nan
             continue
-        training, held_out = _split(data, folds.rows(fold))
+        training, held_out = data.split(folds.rows(fold))
         for number in tracked(np.flatnonzero(~np.isnan(test)).tolist()):
             test[number] += _error(method, training, trials[number], held_out)
     return train, test
@@ -137,7 +137,7 @@ def _by_leverage(method: Method, data: Dataset, trials: Sequence[Given]) -> tupl
             easy = leverage <= MOST_LEVERAGE
             train[number], test[number] = fit.rss, np.square(fit.residuals[easy] / (1 - leverage[easy])).sum()
             for row in np.argwhere(~easy):
-                training, held_out = _split(data, row)
+                training, held_out = data.split(row)
                 test[number] += _error(method, training, given, held_out)
     return train, test
 
@@ -152,12 +152,6 @@ def _fit_or_none(method: Method, data: Dataset, given: Given) -> Fit | None:
         return method.fit(data, given)
     except CannotFit:
         return None
-
-
-def _split(data: Dataset, held_out: Indices) -> tuple[Dataset, Dataset]:
-    keep = np.ones(len(data), dtype=bool)
-    keep[held_out] = False
-    return data.subset(keep), data.subset(held_out)
 
 
 def _error(method: Method, training: Dataset, given: Given, held_out: Dataset | None = None) -> float:

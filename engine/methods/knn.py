@@ -1,13 +1,18 @@
 """k nearest neighbours."""
 
+import numpy as np
+
+from engine.arrays import Floats
 from engine.dataset import Dataset
+from engine.folds import Folds, Sweep
 from engine.method import Group, Method
 from engine.numerics.nearest_search import NearestSearch, Sites
 from engine.numerics.nearest_steps import NearestSteps
+from engine.numerics.nearest_sweep import sweep_counts
 from engine.numerics.smoothness import neighbour_count
 from engine.numerics.sorted_rows import SortedRows
 from engine.numerics.space import STANDARDIZE_DISTANCES, flat_notes
-from engine.parameters import Parameter
+from engine.parameters import Parameter, Settings
 from engine.result import Fit
 
 
@@ -25,6 +30,15 @@ def compute(data: Dataset, *, neighbours: int | None, standardize: bool) -> Fit:
     )
     return Fit(
         data=data, model=model, neighbourhood=model, parameters={"neighbours": neighbours}, notes=notes
+    )
+
+
+def sweep(data: Dataset, settings: Settings, name: str, values: Floats, folds: Folds) -> Sweep | None:
+    """Sorting all the distances pays only where a search would visit many of the rows anyway."""
+    if data.width == 1 or 8 * values.sum() < len(data):
+        return None
+    return sweep_counts(
+        data, bool(settings["standardize"]), values.clip(max=len(data)).astype(np.intp), folds
     )
 
 
@@ -59,4 +73,5 @@ METHOD = Method(
     compute=compute,
     fewest_rows=1,
     caution=caution,
+    sweep=sweep,
 )

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from engine.arrays import Floats, blocks
+from engine.arrays import Floats, blocks, dot
 from engine.numerics.multistart import SCREENED_ROWS, best_after, starting_fits
 from engine.numerics.panel import Panel
 from engine.numerics.reweighting import reweighted
@@ -60,8 +60,8 @@ def _robust_scales(distances: Floats, panel: Panel, tolerance: float = 1e-4) -> 
         squares, cubes = np.zeros((2, *reach.shape))
         for block in blocks(rows):
             closeness = _closeness(distances[..., block], reach)
-            squares += np.vecdot(closeness, closeness)[..., None]
-            cubes += np.vecdot(closeness * closeness, closeness)[..., None]
+            squares += dot(closeness, closeness)[..., None]
+            cubes += dot(closeness * closeness, closeness)[..., None]
         step = positive * (rows - cubes - wanted) / np.maximum(6 * (squares - cubes), 1e-9)
         # The sum has flat stretches, from which full steps would jump to and fro.
         longest[step * last_step < 0] /= 2

@@ -83,7 +83,9 @@ def gram(basis: Basis, x: Floats, y: Floats, weights: Floats | Bools | None = No
     """[X y]ᵀ W [X y], in one blocked pass."""
     size = basis.size + 1
     total = np.zeros((size, size))
-    for block, columns in _column_blocks(basis, x, y):
+    # Scales are powers of two, so they can be applied to the sums instead, unless those might underflow.
+    scaled = basis.degree > 1 or basis.scale.min() < 1e-20
+    for block, columns in _column_blocks(basis, x, y, scaled):
         if weights is not None:
             total += (columns * weights[block]) @ columns.T
         elif size > NARROW:
@@ -93,6 +95,9 @@ def gram(basis: Basis, x: Floats, y: Floats, weights: Floats | Bools | None = No
             total[1:] += columns[1:] @ columns.T
             total[0, 0] += columns.shape[1] if basis.intercept else np.square(columns[0]).sum()
     total[0, 1:] = total[1:, 0]
+    if not scaled:
+        total[basis.intercept : -1] /= basis.scale[:, None]
+        total[:, basis.intercept : -1] /= basis.scale
     return total
 
 
@@ -149,13 +154,14 @@ def _shortest_in_data_units(solutions: Floats, free: Floats, lengths: Floats, sc
     return solutions - directions @ steps * scale[:, None]
 
 
-def _column_blocks(basis: Basis, x: Floats, y: Floats) -> Iterator[tuple[slice, Floats]]:
+def _column_blocks(basis: Basis, x: Floats, y: Floats, scaled: bool = True) -> Iterator[tuple[slice, Floats]]:
     """Blocks of [X y]ᵀ. Each overwrites the one before."""
     buffer = None
     for block in blocks(len(y), min(basis.size + 1, WIDEST_BLOCK)):
         if buffer is None:
             buffer = np.empty((basis.size + 1, block.stop))
+            buffer[: basis.intercept] = 1
         columns = buffer[:, : block.stop - block.start]
-        basis.fill(columns[:-1], x[block])
+        basis.fill(columns[basis.intercept : -1], x[block], scaled)
         np.subtract(y[block], basis.level, out=columns[-1])
         yield block, columns

@@ -39,18 +39,19 @@ class Basis:
 
     def design(self, x: Floats) -> Floats:
         """The columns at `x` (m, d), one to a row: (size, m)."""
-        return self.fill(np.empty((self.size, len(x))), x)
-
-    def fill(self, design: Floats, x: Floats) -> Floats:
-        """Writes `design(x)` into an array that the caller reuses."""
-        first = int(self.intercept)
-        design[:first] = 1
-        t = design[first : first + len(self.centre)]
-        np.subtract(x.T, self.centre[:, None], out=t)
-        t *= 1 / self.scale[:, None]
-        for row in range(first + 1, first + self.degree):
-            np.multiply(design[row - 1], t[0], out=design[row])
+        design = np.empty((self.size, len(x)))
+        design[: self.intercept] = 1
+        self.fill(design[self.intercept :], x)
         return design
+
+    def fill(self, terms: Floats, x: Floats, scaled: bool = True) -> None:
+        """Writes all but the intercept's column into an array that the caller reuses."""
+        t = terms[: len(self.centre)]
+        np.subtract(x.T, self.centre[:, None], out=t)
+        if scaled:
+            t *= 1 / self.scale[:, None]
+        for row in range(1, self.degree):
+            np.multiply(terms[row - 1], t[0], out=terms[row])
 
     def expansion(self, exact: bool = False) -> Floats:
         """The matrix that turns weights of the columns into the intercept and coefficients of x.
@@ -82,8 +83,9 @@ class LinearModel(Model):
             self.predict_into(predictions[block], x[block])
         return predictions
 
+    @np.errstate(over="ignore", invalid="ignore")
     def predict_into(self, out: Floats, x: Floats) -> Floats:
-        """`predict` for one block, into an array that the caller reuses."""
+        """`predict` for one block, into an array that the caller reuses. Far out, it may overflow."""
         basis = self.basis
         slopes = self.weights[int(basis.intercept) :]
         if len(basis.centre) > 1:

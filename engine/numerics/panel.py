@@ -9,9 +9,12 @@ from engine.dataset import LARGEST_VALUE, Dataset
 from engine.errors import CannotFit
 from engine.numerics.least_squares import TOO_FAR_APART, least_squares
 from engine.numerics.linear import Basis, LinearModel
+from engine.progress import checkpoint
 
 SMALLEST_NOISE = 1e-155
 LONGEST_TERMS = 1e12
+# With more coefficients than this, it is quickest to sum the products for one fit at a time.
+WIDE = 16
 
 
 @dataclass(frozen=True, eq=False)
@@ -152,13 +155,15 @@ class Panel:
         """XᵀWX and XᵀWr for each fit."""
         size, stack = self.size, weights.shape[:-1]
         products, pulls = np.zeros((*stack, size, size)), np.zeros((*stack, size))
-        many = weights.size > size * len(self)
+        many = size <= WIDE and weights.size > size * len(self)
         for block in blocks(len(self), size * size if many else min(2 * size, 48)):
             design, part = self.design[:, block], weights[..., block]
             if many:
                 products += (part @ (design * design[:, None]).reshape(size * size, -1).T).reshape(
                     products.shape
                 )
+            elif size > WIDE:
+                products += _symmetric_products(design, part)
             else:
                 products += (design * part[..., None, :]) @ design.T
             pulls += (part * residuals[..., block]) @ design.T
@@ -173,6 +178,19 @@ def typical_size(values: Floats) -> float:
     """About the median absolute value, yet never zero: then the least that is not, or else 1."""
     sizes = np.sort(np.abs(values[sample_rows(len(values), 1000)]))
     return float(sizes[(len(sizes) - 1) // 2] or sizes[sizes > 0].min(initial=sizes[-1] or 1.0))
+
+
+def _symmetric_products(design: Floats, weights: Floats | Bools) -> Floats:
+    """Each XᵀWX as the product of a matrix with itself, for which BLAS does half the work."""
+    products = np.empty((*weights.shape[:-1], len(design), len(design)))
+    picks = weights.dtype == bool
+    rows = np.ascontiguousarray(design.T) if picks else design.T
+    for fit in np.ndindex(weights.shape[:-1]):
+        checkpoint()
+        own = weights[fit]
+        rooted = rows.take(np.flatnonzero(own), axis=0) if picks else rows * np.sqrt(own)[:, None]
+        np.matmul(rooted.T, rooted, out=products[fit])
+    return products
 
 
 def _solve(matrices: Floats, vectors: Floats) -> Floats:

@@ -134,7 +134,7 @@ class Problem:
         # Anything smaller could not be squared.
         rank = int((singular > 1e-145).sum())
         if not singular[-1] > CLEARLY_INDEPENDENT * singular[0]:
-            rank = min(rank, self.rows - 1, solve(self.root_basis, root).rank - 1)
+            rank = min(rank, self.rows - 1, solve(self.root_basis, root, self.rows).rank - 1)
             if self.basis.degree > 1 and not self.standardize and rank:
                 alike = np.linalg.svdvals(self.terms / np.where(self.varies, lengths, 1))
                 if alike[rank - 1] < DUST * alike[0]:

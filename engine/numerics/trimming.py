@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from engine.arrays import Bools, Floats
+from engine.arrays import Bools, Floats, dot
 from engine.numerics.multistart import SCREENED_ROWS, Judge, best_after, starting_fits
 from engine.numerics.panel import Panel
 
@@ -37,7 +37,7 @@ def trimmed_squares(share: float, fewest: int) -> Judge:
     def judge(distances: Floats) -> tuple[Floats, Bools]:
         chosen = nearest(distances, max(round(share * distances.shape[-1]), fewest))
         trimmed = distances * chosen
-        return np.vecdot(trimmed, trimmed), chosen
+        return dot(trimmed, trimmed), chosen
 
     return judge
 
