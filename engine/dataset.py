@@ -170,7 +170,7 @@ def _mean_and_spread(columns: Floats) -> tuple[Floats, Floats]:
     if count == 0:
         return mean, squares
     for block in blocks(count, 2 * width):
-        shifted = columns[block] - columns[0]
+        shifted = np.subtract(columns[block], columns[0], order="F")
         block_mean = shifted.mean(axis=0)
         shifted -= block_mean
         gap, share = block_mean - mean, len(shifted) / block.stop

@@ -44,7 +44,8 @@ def sweep(data: Dataset, settings: Settings, name: str, values: Floats, folds: F
 
 def caution(data: Dataset) -> str | None:
     # A search visits about twice as many rows for each further predictor, until it visits them all.
-    visits = min(len(data), 2 ** (data.width + 4))
+    # Even with few predictors, keeping hundreds of neighbours in order costs as much as 2,000 visits.
+    visits = min(len(data), max(2 ** (data.width + 4), 2000))
     if data.width == 1 or len(data) * visits < 1e8:
         return None
     return f"Finding the neighbours of all {len(data):,} rows among {data.width} predictors takes a while."

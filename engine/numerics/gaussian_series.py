@@ -39,15 +39,16 @@ def series_sums(points: Points, windows: Windows) -> tuple[Floats, Bools]:
 
     offset = shared.offset + (place[firsts] + place[edges[1:] - 1]) / 2 - place[middles]
     shared = shared._replace(start=start, stop=np.where(usable, stop, start), offset=offset)
-    series = _moments(points, shared)[:, MOMENTS] / FACTORIALS
+    moments = _moments(points, shared)
     stretches = np.arange(len(firsts)).repeat(sizes)
     for block in blocks(count, 2 * TERMS):
         stretch = stretches[block]
+        series = (moments[stretch[0] : stretch[-1] + 1, MOMENTS] / FACTORIALS)[stretch - stretch[0]]
         shift = (shared.centre[stretch] - windows.centre[block]) / radius
         moves = powers(windows.offset[block] - shift - offset[stretch], TERMS + 1)
-        mass, first, second, total, product = np.einsum("qsk,qk->sq", series[stretch], moves.T.copy())
+        mass, first, second, total, product = np.einsum("qsk,qk->sq", series, moves.T.copy())
         scatter = second - first**2 / mass
-        converged = series[stretch, 2, -1] * moves[-1] < 5e-8 * scatter
+        converged = series[:, 2, -1] * moves[-1] < 5e-8 * scatter
         done[block] = usable[stretch] & converged & (scatter > 1e-5 * (second + shift**2 * mass))
         second += shift * (2 * first + shift * mass)
         sums[:, block] = mass, first + shift * mass, second, total, product + shift * total

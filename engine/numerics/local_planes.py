@@ -10,6 +10,8 @@ from engine.parts import Neighbourhood
 from engine.progress import checkpoint, tracked
 
 WEIGHTS_AT_ONCE = 262_144
+# Each batch reads the whole table of products, so on many rows it pays to let the weights outgrow the cache.
+SHARING_QUERIES = 64
 LARGEST_TABLE = 2**24
 # The rounding of a sum of products, as a share of its size.
 ROUNDING = 8 * EPSILON
@@ -26,8 +28,11 @@ class Planes:
         self._y_scale = float(np.abs(self._y).mean())
         self._columns = np.column_stack([self._terms(space.points), self._y])
         self._pairs = np.triu_indices(self._columns.shape[1])
-        fits = len(y) * len(self._pairs[0]) <= LARGEST_TABLE
-        self._table = self._products(slice(None)) if fits else None
+        self._table: Floats | None = None
+        if len(y) * len(self._pairs[0]) <= LARGEST_TABLE:
+            self._table = np.empty((len(y), len(self._pairs[0])))
+            for rows in blocks(*self._table.shape):
+                self._table[rows] = self._products(rows)
 
     def heights(self, queries: Floats, weights: Floats) -> Floats:
         """The height at each placed query (m, d) of the plane under its weights (m, n)."""
@@ -91,7 +96,8 @@ class LocalPlanes(Model, Neighbourhood):
         self._longest = self._with_lengths[-1].max()
 
     def predict(self, x: Floats) -> Floats:
-        size = max(1, WEIGHTS_AT_ONCE // len(self._space.points))
+        rows = len(self._space.points)
+        size = max(1, WEIGHTS_AT_ONCE // rows, min(SHARING_QUERIES, 12 * WEIGHTS_AT_ONCE // rows))
         heights = np.empty(len(x))
         for start in tracked(range(0, len(x), size)):
             queries = self._space.place(x[start : start + size])

@@ -17,7 +17,8 @@ SCREENED_ROWS = 300
 
 def starting_fits(screen: Panel, panel: Panel, count: int, seed: int) -> Floats:
     """The fits through `count` minimal samples of the screened rows, and plain fits to the whole panel."""
-    fits = screen.through(samples(len(screen), screen.size, seed, 0, count))
+    drawn = samples(len(screen), screen.size, seed, 0, count)
+    fits = np.vstack([screen.through(drawn[block]) for block in blocks(len(drawn), screen.size**2)])
     starts = [panel.least_squares(), fits[np.isfinite(fits).all(axis=1)]]
     if panel.size > 4 or len(starts[1]) < len(fits) / 2:
         # Samples are seldom clean with many coefficients, and seldom of use where a predictor rarely varies.

@@ -39,6 +39,10 @@ def main() -> int:
         parser.error(f"there is no section {unknown[0]!r}: choose from {', '.join(SECTIONS)}")
     print(f"{processor()}, {os.cpu_count()} cores, {platform.system()}, Python {platform.python_version()}")
     print(", ".join(f"{name} {metadata.version(name)}" for name in PACKAGES))
+    # BLAS's threads wait for each other, so another busy program can slow a fit fifty times.
+    print(
+        f"OPENBLAS_NUM_THREADS is {os.environ.get('OPENBLAS_NUM_THREADS', 'not set')}. Keep the machine idle."
+    )
     for name in chosen:
         import_module(f"tests.benchmarks.{name}").run()
     if timing.disagreements:

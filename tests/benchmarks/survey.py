@@ -144,7 +144,7 @@ def on(scene, work) -> Job:
 def fitting(method, scene=wave, **parameters) -> Job:
     def work(data):
         fit = engine.fit(method, data, **parameters)
-        fit.predict(np.linspace(*data.x_range, 512))
+        fit.predict(np.linspace(*data.x_range, 512) if data.width == 1 else data.x[:512])
         return fit.rmse
 
     return on(scene, work)
