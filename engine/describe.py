@@ -6,7 +6,9 @@ from datetime import UTC, datetime, timedelta
 
 import numpy as np
 
+from engine.analysis.scores import rounding_noise
 from engine.arrays import EPSILON, Floats
+from engine.files.wording import LOG
 from engine.methods import METHODS
 from engine.numerics.linear import LinearModel, term_names
 from engine.parameters import Value
@@ -57,8 +59,8 @@ def share(value: float) -> str:
 
 
 def duration(seconds: float) -> str:
-    unit = next((name for name in ("hours", "minutes") if seconds >= 2 * TIME_UNITS[name]), "seconds")
-    return f"{round(seconds / TIME_UNITS[unit]):,} {unit}"
+    unit = _unit_for(seconds)
+    return f"{number(seconds / TIME_UNITS[unit], 2)} {unit}"
 
 
 def counted(count: int, noun: str) -> str:
@@ -73,23 +75,30 @@ def setting(value: Value) -> str:
 
 def settings(fit: Fit) -> str:
     """The values that set how flexible the fit is, where the equation does not show them."""
-    shown = [
-        f"{parameter.label.lower()} {setting(fit.parameters[parameter.name])}"
-        for parameter in METHODS[fit.method].parameters
-        if parameter.tunable and parameter.default != 1 and fit.parameters[parameter.name] is not None
-    ]
+    shown, along_time = [], fit.data.width == 1 and fit.data.x_names[0] in fit.data.time_names
+    for parameter in METHODS[fit.method].parameters:
+        value = fit.parameters[parameter.name]
+        if parameter.tunable and parameter.default != 1 and value is not None:
+            text = duration(float(value)) if parameter.in_x_units and along_time else setting(value)
+            shown.append(f"{parameter.label.lower()} {text}")
     return ", ".join(shown)
 
 
-def equation(fit: Fit, digits: int = 4) -> str | None:
-    """Such as "y = 1.92 + 0.33x". None for a method that has no equation."""
+def equation(fit: Fit, digits: int = 4, brief: bool = False) -> str | None:
+    """Such as "y = 1.92 + 0.33x". None for a method that has no equation.
+
+    A `brief` one says x and y in place of the columns' names, where it can.
+    """
     if not isinstance(fit.model, LinearModel):
         return None
     data, degree = fit.data, fit.model.basis.degree
     values, names = without_rounding_noise(fit.model), data.x_names
     if data.width == 1 and names[0] in data.time_names:
         values, names = _from_first_day(fit, fit.model)
-    return f"{data.y_name} = {sum_of_terms(values, term_names(names, degree), digits)}"
+    elif brief and data.width == 1:
+        names = (_letter("x", names[0]),)
+    response = _letter("y", data.y_name) if brief else data.y_name
+    return f"{response} = {sum_of_terms(values, term_names(names, degree), digits)}"
 
 
 def sum_of_terms(values: Floats, names: list[str], digits: int = 4) -> str:
@@ -116,13 +125,22 @@ def without_rounding_noise(model: LinearModel) -> Floats:
 
 def error(fit: Fit) -> float:
     """The RMSE, or zero where it is only rounding noise."""
-    return 0.0 if fit.rmse <= 16 * EPSILON * (abs(fit.data.y_mean) + fit.data.y_spread) else fit.rmse
+    tiny = fit.rmse <= 1e-9 * (abs(fit.data.y_mean) + fit.data.y_spread)
+    return 0.0 if tiny and fit.rmse <= 8 * rounding_noise(fit) else fit.rmse
+
+
+def _unit_for(seconds: float) -> str:
+    return next((name for name, length in TIME_UNITS.items() if seconds >= 3 * length), "seconds")
+
+
+def _letter(letter: str, name: str) -> str:
+    return f"{LOG}({letter})" if name.startswith(f"{LOG}(") else letter
 
 
 def _from_first_day(fit: Fit, model: LinearModel) -> tuple[Floats, tuple[str]]:
     """A slope per second since 1970 tells nobody anything, so count in a fitting unit from the start."""
     low, high = (float(end[0]) for end in fit.data.x_range)
-    unit = next((name for name, length in TIME_UNITS.items() if high - low >= 3 * length), "seconds")
+    unit = _unit_for(high - low)
     length, basis = TIME_UNITS[unit], model.basis
     step = min(86400.0, length)
     start = low // step * step

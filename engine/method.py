@@ -36,6 +36,8 @@ class Method:
     """Its place in lists, which also picks its colour."""
     several_predictors: bool = True
     fewest_rows: int = 2
+    has_trials: bool = False
+    """Its Fit has a `trace`."""
     caution: Callable[[Dataset], str | None] = lambda data: None
     """A sentence to show beforehand if fitting and predicting every row will be slow by nature."""
     path: Callable[[Dataset, Settings], Path] | None = None

@@ -37,6 +37,7 @@ class Parameter:
     matters: Callable[[Dataset], bool] = lambda data: True
     """Whether it has an effect on some data, and so earns a control."""
     advanced: bool = False
+    in_x_units: bool = False
 
     def checked(self, value: object) -> Value:
         """The value as a plain Python one of this parameter's kind, or a `CannotFit` that says why not."""

@@ -14,6 +14,7 @@ from gui.window import MainWindow
 
 # While a worker runs Python, the GUI thread waits this long for each of its turns. The default is 5 ms.
 SWITCH_SECONDS = 0.0005
+TITLE_BAR = 30
 
 
 def run(path: str | None, methods: Sequence[str]) -> int:
@@ -24,7 +25,9 @@ def run(path: str | None, methods: Sequence[str]) -> int:
     signal.signal(signal.SIGINT, signal.SIG_DFL)
     window = MainWindow()
     report_faults_in(window)
-    window.show()
+    room = window.screen().availableSize()
+    fits = window.width() <= room.width() and window.height() + TITLE_BAR <= room.height()
+    window.show() if fits else window.showMaximized()
     if path:
         window.open(path)
     if methods:

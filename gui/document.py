@@ -1,6 +1,7 @@
 """The window's only mutable state, and its history."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -155,8 +156,11 @@ class Document(QObject):
         self._set(sheet, self.setup)
         return partial(self._edit, inverse)
 
-    def _swap(self, study: Study) -> Turn:
-        back = partial(self._swap, self.study)
+    def _swap(self, study: Study, keep_methods: bool = False) -> Turn:
+        if keep_methods:
+            study = replace(study, setup=replace(study.setup, methods=self.setup.methods))
+        # A step that left the methods alone leaves them alone on the way back too.
+        back = partial(self._swap, self.study, study.setup.methods == self.setup.methods)
         self.sheet, self.setup, self.selection = study.sheet, study.setup, NO_ROWS
         self.snapshot = Snapshot(study.sheet, study.setup.columns)
         self.replaced.emit(study.view)

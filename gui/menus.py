@@ -10,6 +10,7 @@ from PySide6.QtCore import QObject
 from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QMenu
 
+from engine import METHODS
 from engine.arrays import Indices
 from engine.files.table import Kind
 from engine.study.lesson import bundled_lessons
@@ -238,6 +239,10 @@ class Menus(QObject):
         if shown and frame and (obstacle := obstacle_to(overlay, frame)):
             self._bench.canvas.told.emit(obstacle)
         self._document.show(overlay, shown)
+        if shown and overlay is Overlay.PLAYER:
+            setup = self._document.setup
+            played = [name for name in (*reversed(setup.methods), *METHODS) if METHODS[name].has_trials]
+            self._document.update(setup.focused_on(played[0]))
 
     def _travel(self, step: Callable[[], None]) -> None:
         self._bench.canvas.end_gesture()

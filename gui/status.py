@@ -48,6 +48,9 @@ class Status(QStatusBar):
         self._show_progress()
 
     def tell(self, text: str) -> None:
+        if not text:
+            self._show_hint()
+            return
         self.hint.setText(text)
         self.hint.setForegroundRole(self.palette().ColorRole.Link)
         self._forget.start()

@@ -26,7 +26,7 @@ class Toolbar(QToolBar):
         self._bench = bench
         self._shown: object = None
         self._icons: dict[QAction, str] = {}
-        self.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
+        self._bare: list[QAction] = []
         self.tools: dict[str, QAction] = {}
         group = QActionGroup(self)
         for number, (name, tool) in enumerate(TOOLS.items(), start=1):
@@ -71,8 +71,7 @@ class Toolbar(QToolBar):
         self.addAction(action)
         self._icons[action] = icon_name
         action.setIconVisibleInMenu(False)
-        if not with_text and isinstance(made := self.widgetForAction(action), QToolButton):
-            made.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonIconOnly)
+        self._bare += [] if with_text else [action]
         self._restyle()
 
     def _restyle(self) -> None:
@@ -80,6 +79,14 @@ class Toolbar(QToolBar):
         self.setIconSize(QSize(20, 20) * theme.text_scale)
         for action, name in self._icons.items():
             action.setIcon(icon(name, theme.ink))
+        # Larger text needs the room for the columns' names.
+        styles = Qt.ToolButtonStyle
+        self.setToolButtonStyle(
+            styles.ToolButtonIconOnly if theme.scale > 1 else styles.ToolButtonTextBesideIcon
+        )
+        for action in self._bare:
+            if isinstance(made := self.widgetForAction(action), QToolButton):
+                made.setToolButtonStyle(styles.ToolButtonIconOnly)
 
     def _follow(self) -> None:
         canvas, setup, table = (

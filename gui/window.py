@@ -128,12 +128,12 @@ class MainWindow(QMainWindow):
             self._methods_were_shown = not self.methods.isHidden()
             self.notice.hide()
             self.toolbar.addAction(self.methods.toggleViewAction())
-            self.status.tell("Presentation mode. F5 ends it.")
         else:
             self.toolbar.removeAction(self.methods.toggleViewAction())
         self.methods.setVisible(self.lesson.lesson is not None if presenting else self._methods_were_shown)
         self.drawer.buttons.setVisible(not presenting or self.drawer.current is not None)
         self.bench.appearance.set_presenting(presenting)
+        self.status.tell("Presentation mode. F5 ends it." if presenting else "")
         self._size_docks()
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
@@ -173,7 +173,6 @@ class MainWindow(QMainWindow):
         self.addToolBar(Qt.ToolBarArea.BottomToolBarArea, self.drawer.buttons)
         self.setStatusBar(self.status)
         self.setCorner(Qt.Corner.BottomRightCorner, Area.RightDockWidgetArea)
-        self.setCorner(Qt.Corner.BottomLeftCorner, Area.LeftDockWidgetArea)
         self.addDockWidget(Area.RightDockWidgetArea, self.methods)
         self.addDockWidget(Area.LeftDockWidgetArea, self.lesson)
         self.addDockWidget(Area.BottomDockWidgetArea, self.drawer)

@@ -56,8 +56,11 @@ def compare(
     degree = max((model.basis.degree for model in models.values()), default=0)
     terms = ["Intercept", *term_names(data.x_names, degree)] if models else []
     lines = []
-    for name, fit in fits.items():
+    # A fit with lines of tests goes last, so that the methods stay next to each other.
+    for name, fit in sorted(fits.items(), key=lambda item: item[1].inference is not None):
         figures: list[Figure] = [getattr(scores[name], key) for key in shown]
+        if "r_squared" in shown and fit.r_squared is not None:
+            figures[shown.index("r_squared")] = round(fit.r_squared, 14) + 0.0
         if name in models:
             exact = np.append(fit.intercept or 0, fit.coefficients if fit.coefficients is not None else [])
             figures += np.where(without_rounding_noise(models[name]) == 0, 0, exact).tolist()

@@ -12,6 +12,7 @@ from engine.command_line import as_json, as_text
 from engine.command_line.arguments import UsageError, parameters_by_method, reading_options, typed
 from engine.command_line.outcome import Outcome, Predictions
 from engine.errors import CannotRead, CannotWrite
+from engine.files.document import SUFFIX
 from engine.files.export import write_table
 from engine.files.table import Table, as_fitted
 from engine.files.wording import quoted
@@ -62,6 +63,10 @@ def _to_vary(method: Method, name: str | None) -> Parameter:
 
 
 def _read(given: Namespace) -> tuple[Table, tuple[int, ...], engine.Dataset]:
+    if given.file.lower().endswith(SUFFIX):
+        raise CannotRead(
+            f"{given.file} is a document: open it in the window, and export its table to fit here."
+        )
     table = engine.read_table(given.file, **reading_options(given))
     x_indices, y_index = table.chosen_columns(given.x, given.y)
     data = table.dataset_at(x_indices, y_index, log_x=given.log_x, log_y=given.log_y)

@@ -12,7 +12,7 @@ from engine.arrays import Bools, Floats, Indices
 from engine.dataset import Dataset
 from engine.errors import CannotRead
 from engine.files.options import ReadOptions
-from engine.files.wording import MOST_LISTED, listed, places, quoted
+from engine.files.wording import LOG, MOST_LISTED, listed, places, quoted
 
 if TYPE_CHECKING:
     import polars as pl
@@ -216,7 +216,7 @@ def as_fitted(column: Column, log: bool) -> Column:
     if not log or column.kind is Kind.TIME:
         return column
     with np.errstate(all="ignore"):
-        return Column(f"log₁₀({column.name})", column.kind, np.log10(column.values))
+        return Column(f"{LOG}({column.name})", column.kind, np.log10(column.values))
 
 
 def _folded(name: str) -> str:

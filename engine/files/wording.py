@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from engine.arrays import Indices
 
 MOST_LISTED = 8
+LOG = "log₁₀"
 # What a spreadsheet would run as a formula. Apostrophes count, so that adding one can always be undone.
 FORMULA_START = r"^'*\s*[=+\-@]"
 

@@ -60,6 +60,7 @@ METHOD = Method(
             float,
             above_least=True,
             span=bandwidths,
+            in_x_units=True,
             log=True,
             tunable=True,
         ),

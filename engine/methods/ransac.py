@@ -82,6 +82,7 @@ METHOD = Method(
             unset="off",
             least=1,
             span=lambda data, settings: (min(2, len(data)), len(data)),
+            advanced=True,
         ),
         DEGREE,
         Parameter(
@@ -99,4 +100,5 @@ METHOD = Method(
         SEED,
     ),
     compute=compute,
+    has_trials=True,
 )

@@ -124,13 +124,13 @@ def _band_around(panel: Panel, fit: Floats, reach: float, least: float) -> float
 
 
 def _grid_step(values: Floats, tolerance: float) -> float:
-    """The step to which nearly all the values have been rounded, or 0 if there is no sign of one."""
+    """The step to which most of the values have been rounded, or 0 if there is no sign of one."""
     offsets = values - np.sort(values)[len(values) // 2]
     nearest = np.unique(np.abs(offsets[np.abs(offsets) > tolerance]))[:4]
     steps = np.sort(nearest[:, None] / np.arange(1, 13), axis=None)[::-1]
     multiples = offsets / steps[:, None]
     on_grid = np.abs(multiples - multiples.round()) < 1e-6
-    for number in np.flatnonzero((~on_grid).sum(axis=1) <= max(1, len(values) / 10)):
+    for number in np.flatnonzero((~on_grid).sum(axis=1) <= max(1, len(values) / 3)):
         # Any two values lie on some grid.
         if len(np.unique(multiples[number, on_grid[number]].round())) > 2:
             return float(steps[number])

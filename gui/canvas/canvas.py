@@ -26,10 +26,11 @@ from gui.plot.plot import Gesture, Layer, Plot, Pointer
 from gui.plot.selecting import nearest
 from gui.plot.stage import Stage
 from gui.plot.ticks import Scale
-from gui.theme import Appearance
+from gui.theme import Appearance, Theme
 
 HINT = "Click to add points,\ndrop a table here, or open a sample from the Data menu."
 ZOOM_PER_NOTCH = 0.85
+LEAST_PLOT_HEIGHT = 160
 
 
 class Canvas(Plot):
@@ -51,7 +52,7 @@ class Canvas(Plot):
         self.layers = [self._draw_frame]
         self._framing = _framing(document.setup)
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
-        self.setMinimumSize(360, 200)
+        self.setMinimumWidth(360)
         self.lens_changed.connect(self._follow_lens)
         appearance.changed.connect(self._show_frame)
         document.replaced.connect(self._show_study)
@@ -60,6 +61,10 @@ class Canvas(Plot):
         fitter.failed.connect(self.show_message)
         self._follow_lens()
         self._name_axes()
+
+    @property
+    def theme(self) -> Theme:
+        return self.appearance.theme
 
     @property
     def frame(self) -> Frame | None:
@@ -214,6 +219,7 @@ class Canvas(Plot):
     def _show_frame(self) -> None:
         entries = entries_of(self.frame) if self.frame else []
         self.legend.show_entries(entries, self.theme)
+        self.setMinimumHeight(round(self.legend.maximumHeight()) + LEAST_PLOT_HEIGHT)
         self.show_layers(self._draw_frame)
         count = len(self.frame.split.data) if self.frame else 0
         heading = f"{self.y_axis.title} against {self.x_axis.title}, {count:,} points"

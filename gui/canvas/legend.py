@@ -1,6 +1,8 @@
 """The legend under the plot, where it can never hide a point."""
 
 import math
+import re
+from dataclasses import replace
 from typing import NamedTuple
 
 import pyqtgraph as pg
@@ -9,6 +11,7 @@ from PySide6.QtGui import QColor, QFont, QFontMetricsF, QPainter
 from PySide6.QtWidgets import QStyleOptionGraphicsItem, QWidget
 
 from engine import METHODS
+from engine.method import Group
 from gui.canvas.frame import Frame
 from gui.theme import Theme
 
@@ -24,14 +27,17 @@ class Entry(NamedTuple):
     scores: tuple[str, ...]
     has_fit: bool
     in_focus: bool
+    brief: str = ""
 
     @property
     def sentence(self) -> str:
-        return f"{METHODS[self.method].title}: {', '.join([self.summary, *self.scores])}"
+        return f"{METHODS[self.method].title}: {', '.join([self.summary, *filter(None, self.scores)])}"
 
 
 def entries_of(frame: Frame) -> list[Entry]:
-    entries = []
+    # RMSE and R² always favour least squares, so beside a robust method they would tell half the story.
+    robust = any(METHODS[name].group is Group.ROBUST for name in frame.setup.methods)
+    keys, entries = ("inliers", "median", "rmse") if robust else ("rmse", "r_squared"), []
     for name in (name for name in METHODS if name in frame.setup.methods):
         outcome, in_focus = frame.outcomes.get(name), name == frame.setup.focus
         if frame.request.staging.concealed:
@@ -40,7 +46,8 @@ def entries_of(frame: Frame) -> list[Entry]:
             caution = METHODS[name].caution(frame.split.data) if len(frame.split.data) else None
             entries.append(Entry(name, f"Fitting… {caution or ''}", (), False, in_focus))
         else:
-            entries.append(Entry(name, outcome.summary, outcome.scores, outcome.fit is not None, in_focus))
+            scores = tuple(outcome.scores.get(key, "") for key in keys)
+            entries.append(Entry(name, outcome.summary, scores, bool(outcome.fit), in_focus, outcome.brief))
     return entries
 
 
@@ -52,6 +59,9 @@ class Legend(pg.GraphicsWidget):
         self.show_entries([], theme)
 
     def show_entries(self, entries: list[Entry], theme: Theme) -> None:
+        if len(entries) > 3:
+            # At a projector's scale, a long legend would squeeze the plot.
+            theme = replace(theme, scale=theme.text_scale)
         if entries and entries == self.entries and theme == self._theme:
             return
         self.entries, self._theme = entries, theme
@@ -74,7 +84,14 @@ class Legend(pg.GraphicsWidget):
         free = self._cell(0).width() - SWATCH * scale - title_width
         score_widths = self._score_widths(metrics, free)
         summaries = [entry.summary for entry in self.entries if entry.has_fit]
+        brief = any(
+            metrics.horizontalAdvance(text[:300]) + 6 > free - sum(score_widths) for text in summaries
+        )
+        if brief:
+            summaries = [entry.brief for entry in self.entries if entry.has_fit]
         summary_width = min(self._steady_width(metrics, summaries, 80), free - sum(score_widths))
+        # An SVG would otherwise keep the plotting area's clip.
+        painter.setClipRect(self.boundingRect())
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         for number, (entry, title) in enumerate(zip(self.entries, titles, strict=True)):
             cell = self._cell(number)
@@ -87,7 +104,9 @@ class Legend(pg.GraphicsWidget):
             cell.adjust(SWATCH * scale, 0, 0, 0)
             _write(painter, cell, title_width, title, bold if entry.in_focus else plain, theme.ink)
             if entry.has_fit:
-                _write(painter, cell, summary_width, entry.summary, plain, theme.ink)
+                _write(
+                    painter, cell, summary_width, entry.brief if brief else entry.summary, plain, theme.ink
+                )
             else:
                 _write(painter, cell, free, entry.summary, plain, theme.muted)
             for score, width in zip(entry.scores, score_widths, strict=False):
@@ -105,9 +124,12 @@ class Legend(pg.GraphicsWidget):
 
     def _score_widths(self, metrics: QFontMetricsF, free: float) -> list[float]:
         """Scores give way, the last first, while they would crowd out the equations."""
-        columns = [[entry.scores[n] for entry in self.entries if len(entry.scores) > n] for n in range(2)]
-        widths = [self._steady_width(metrics, texts, 20) for texts in columns if texts]
-        while widths and free - sum(widths) < 125 * self._theme.scale:
+        columns = zip(*(entry.scores for entry in self.entries if entry.scores), strict=True)
+        widths = [self._steady_width(metrics, list(texts), 20) * any(texts) for texts in columns]
+        while (
+            widths
+            and free - sum(widths) < (165 if self._rows == len(self.entries) else 125) * self._theme.scale
+        ):
             widths.pop()
         return widths
 
@@ -122,6 +144,8 @@ def _write(painter: QPainter, cell: QRectF, width: float, text: str, font: QFont
     """Writes at the left of `cell`, and moves that edge past the text's column."""
     painter.setFont(font)
     painter.setPen(colour)
-    text = QFontMetricsF(font).elidedText(text[:300], Qt.TextElideMode.ElideRight, width - 6)
+    short = QFontMetricsF(font).elidedText(text[:300], Qt.TextElideMode.ElideRight, width - 6)
+    # Half a number would be a wrong number.
+    text = text if short == text else re.sub(r" ?[^ ]*…$", " …", short) if " " in short else short
     painter.drawText(cell, Qt.AlignmentFlag.AlignVCenter | Qt.TextFlag.TextSingleLine, text)
     cell.adjust(width, 0, 0, 0)

@@ -1,7 +1,9 @@
 """One method's fit, or the reason that it has none, with its words for the legend."""
 
+import math
 import time
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -9,6 +11,9 @@ import engine
 from engine import CannotFit, Dataset, Fit, describe
 from engine.numerics.linear import LinearModel
 from engine.parameters import Settings
+
+# Beyond this, sorting the residuals would slow a drag. The Results panel has the median at any size.
+MOST_ROWS_FOR_MEDIAN = 20_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -19,8 +24,10 @@ class Outcome:
     fit: Fit | None
     summary: str
     """The equation or setting, or why there is no fit."""
-    scores: tuple[str, ...] = ()
+    scores: Mapping[str, str] = field(default_factory=dict)
     seconds: float = 0.0
+    brief: str = ""
+    """A shorter summary, for a narrow legend."""
     fault: Exception | None = None
     """An error that nobody foresaw. It is kept here so that the other methods are still drawn."""
 
@@ -29,7 +36,8 @@ class Outcome:
         started = time.thread_time()
         try:
             fit = engine.fit(method, data, **given)
-            return cls(method, data, given, fit, _summary(fit), _scores(fit), time.thread_time() - started)
+            summary, brief, scores = _summary(fit, brief=False), _summary(fit, brief=True), _scores(fit)
+            return cls(method, data, given, fit, summary, scores, time.thread_time() - started, brief)
         except CannotFit as reason:
             return cls(method, data, given, None, str(reason))
         except Exception as fault:
@@ -48,16 +56,23 @@ class Outcome:
         return self.data is data and self.given == given
 
 
-def _summary(fit: Fit) -> str:
+def _summary(fit: Fit, brief: bool) -> str:
     terms = fit.penalised_terms
     if terms and isinstance(fit.model, LinearModel) and fit.model.basis.degree > 1:
         shape = describe.sum_of_terms(np.array([0, *terms.values()]), list(terms), 3)
         return f"{sum(map(bool, terms.values()))} of {len(terms)} terms: {shape}"
-    return describe.equation(fit) or describe.settings(fit)
+    return describe.equation(fit, brief=brief) or describe.settings(fit)
 
 
-def _scores(fit: Fit) -> tuple[str, ...]:
-    error = f"RMSE {describe.number(describe.error(fit), 3)}"
+def _scores(fit: Fit) -> dict[str, str]:
+    error = describe.error(fit)
+    scores = {"rmse": f"RMSE {describe.number(error, 3)}"}
+    if fit.r_squared is not None:
+        scores["r_squared"] = f"R² {describe.share(fit.r_squared)}"
     if fit.inliers is not None:
-        return error, f"{np.count_nonzero(fit.inliers):,} of {len(fit.data):,} inliers"
-    return (error,) if fit.r_squared is None else (error, f"R² {describe.share(fit.r_squared)}")
+        scores["inliers"] = f"{np.count_nonzero(fit.inliers):,} of {len(fit.data):,} inliers"
+    if len(fit.data) <= MOST_ROWS_FOR_MEDIAN:
+        gaps, middle = np.sort(np.abs(fit.residuals)), (len(fit.data) - 1) / 2
+        gap = float(gaps[math.floor(middle)] + gaps[math.ceil(middle)]) / 2
+        scores["median"] = f"median gap {describe.number(gap * (gap > 1e-10 * error > 0), 3)}"
+    return scores

@@ -26,7 +26,6 @@ from gui.widgets import column, configured, embolden, plain_label, plain_tip
 
 NAME = Qt.ItemDataRole.UserRole
 WIDTH = 290
-MOST_TERMS = 20
 
 
 class MethodList(QListWidget):
@@ -182,6 +181,7 @@ class MethodsDock(QDockWidget):
         self.setTitleBarWidget(QWidget())
         bench.document.changed.connect(self._follow_setup)
         bench.appearance.changed.connect(self._follow_setup)
+        bench.appearance.changed.connect(bench.fitter.refresh)
         bench.fitter.framed.connect(self._follow_frame)
         self._follow_setup()
 
@@ -207,10 +207,12 @@ class MethodsDock(QDockWidget):
 
 def _notes(fit: Fit) -> list[str]:
     terms = fit.penalised_terms or {}
-    if not 1 < len(terms) <= MOST_TERMS:
+    if len(terms) < 2 or fit.data.width > 1:
         return list(fit.notes)
-    listed = ",  ".join(f"{name[:24]}\u00a0{describe.number(value, 2)}" for name, value in terms.items())
-    return [*fit.notes, f"Weights as penalised:  {listed}"]
+    listed = ",  ".join(
+        f"{name[:24]}\u00a0=\u00a0{describe.number(value, 2)}" for name, value in terms.items()
+    )
+    return [*fit.notes, f"Weights of z, the standardised x:  {listed}"]
 
 
 def _unbroken(formula: str) -> str:

@@ -4,7 +4,7 @@ import math
 from collections.abc import Mapping
 
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QWheelEvent
+from PySide6.QtGui import QPalette, QWheelEvent
 from PySide6.QtWidgets import QCheckBox, QLineEdit, QSlider, QToolButton, QToolTip, QWidget
 
 from engine import CannotFit, Fit, describe
@@ -75,6 +75,7 @@ class Dial(Control):
         super().__init__(document, method, parameter)
         self._low = self._high = 1.0
         self._value: Value = None
+        self._look: object = None
         self.slider = configured(Slider(Qt.Orientation.Horizontal), accessibleName=parameter.label)
         self.slider.valueChanged.connect(self._slide)
         self.field = configured(
@@ -97,11 +98,15 @@ class Dial(Control):
 
     def show_value(self, fit: Fit | None, ranges: Ranges) -> None:
         self._value = value = self.value_in_use(fit)
-        self.unset.setChecked(self.given is None)
+        if self._look != (self.given is None, self.palette()):
+            self._show_whether_set()
         self.field.setFixedWidth(self.fontMetrics().horizontalAdvance("0" * 9))
-        text = "" if value is None else describe.setting(value) if self.given is None else f"{value:.10g}"
+        text = (
+            "" if value is None else describe.number(float(value)) if self.given is None else f"{value:.12g}"
+        )
         if not self.field.isModified() and text != self.field.text():
             self.field.setText(text)
+            self.field.setCursorPosition(0)
         self.slider.setEnabled(self.parameter.name in ranges)
         if self.parameter.name in ranges and not self.slider.isSliderDown():
             self._low, self._high = ranges[self.parameter.name]
@@ -113,6 +118,17 @@ class Dial(Control):
             if value is None or self._value_at(self.slider.value()) != value:
                 self.slider.setValue(position)
             self.slider.blockSignals(False)
+
+    def _show_whether_set(self) -> None:
+        """A value that the method chose is grey, beside a lit button."""
+        self._look, palette, role = (self.given is None, self.palette()), self.palette(), QPalette.ColorRole
+        self.unset.setChecked(self.given is None)
+        if self.given is None and self.parameter.default is None:
+            palette.setColor(role.Text, palette.color(role.PlaceholderText))
+            palette.setColor(role.Button, palette.color(role.Highlight))
+            palette.setColor(role.ButtonText, palette.color(role.HighlightedText))
+        self.field.setPalette(palette)
+        self.unset.setPalette(palette)
 
     @property
     def _counts_by_ones(self) -> bool:

@@ -62,11 +62,12 @@ class Filing(QObject):
         if not self._document.modified:
             proceed()
             return
+        how = "" if self._document.path else " as a Regression Lab document"
         buttons = Button.Save | Button.Discard | Button.Cancel
         box = QMessageBox(
             QMessageBox.Icon.Question,
             "Unsaved work",
-            f"Save your changes to {self.name} first?",
+            f"Save your work on {self.name}{how} first?",
             buttons,
             self._window,
         )
@@ -209,6 +210,8 @@ class Filing(QObject):
     def _tell(self, summary: str) -> None:
         self._summary = summary
         from_source = self._table and self._document.sheet.table.source is self._table.source
+        if summary == self._document.sheet.caption and self._bench.appearance.theme.scale > 1:
+            summary = ""
         self._notice.tell(summary, {"Reading options…": self.reconsider} if from_source else {})
 
     def _summarise(self, skipped: tuple[str, ...]) -> str:

@@ -3,6 +3,7 @@
 import secrets
 import time
 from contextlib import suppress
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -63,7 +64,9 @@ class Recovery(QObject):
         if self._document.in_gesture or (self._task.busy and self._document.modified):
             self._schedule()
         elif self._document.modified:
-            self._task.start(partial(save_document, self.path, self._document.study), _ignore, self._warn)
+            study = self._document.study
+            named = replace(study, sheet=replace(study.sheet, title=self._filing.name))
+            self._task.start(partial(save_document, self.path, named), _ignore, self._warn)
         else:
             self._task.start(partial(_remove, self.path), _ignore)
 

@@ -50,7 +50,7 @@ def draw_series(stage: Stage, series: Sequence[Series], faint: Sequence[str] = (
     heights = _moved_apart([end.y() for end, _ in ends], line, stage.lens.height)
     stage.painter.setFont(theme.font(0.95))
     for (end, each), height in zip(ends, heights, strict=True):
-        stage.painter.setPen(theme.pen(faded(theme.series(each.stroke), 0.45), 0.8))
+        stage.painter.setPen(theme.pen(faded(theme.series(each.stroke), 0.45 * (left - end.x() < 40)), 0.8))
         stage.painter.drawLine(
             QPointF(end.x() + 3, min(max(end.y(), 0), stage.lens.height)), QPointF(left - 3, height)
         )

@@ -25,6 +25,7 @@ from gui.plot.stage import Stage
 from gui.widgets import plain_tip, row
 
 COOK_LEVELS = (0.5, 1.0)
+MOST_NAMED = 3
 
 
 class Chart(NamedTuple):
@@ -38,6 +39,8 @@ class Findings(NamedTuple):
     data: Dataset
     diagnostics: Diagnostics
     views: list[View]
+    worst: Indices
+    """The positions with the largest Cook's distances, the very largest first."""
 
 
 def _draw_zero(stage: Stage, diagnostics: Diagnostics) -> None:
@@ -56,11 +59,7 @@ def _draw_cook(stage: Stage, diagnostics: Diagnostics) -> None:
         for side in (1, -1):
             stage.line(leverage, side * contour, theme.pen(theme.warning, 1, () if level == 1 else (2, 3)))
         if contour[-1] < stage.lens.view.top:
-            stage.label(f"{level:g}", stage.at(leverage[-1], contour[-1]), (1, level == 1), theme.warning)
-    worst = describe.number(diagnostics.cooks_distance.max(), 2)
-    stage.label(
-        f"Cook's distance up to {worst}", QPointF(stage.lens.width, stage.lens.height), (1, 1), theme.warning
-    )
+            stage.label(f"D = {level:g}", stage.at(leverage[-1], contour[-1]), (1, level == 1), theme.warning)
 
 
 CHARTS = (
@@ -105,6 +104,8 @@ class DiagnosticsPanel(Panel):
 
     def _show(self, findings: Findings) -> None:
         self.findings = findings
+        largest = describe.number(findings.diagnostics.cooks_distance[findings.worst[0]], 2)
+        self.plots[-1].x_axis.describe(f"{CHARTS[-1].x_title} (Cook's D up to {largest})")
         for plot, view in zip(self.plots, findings.views, strict=True):
             plot.show_view(view)
             plot.setToolTip(
@@ -122,13 +123,14 @@ class DiagnosticsPanel(Panel):
             # Holding the selection keeps its id from being given to another.
             self._selection = document.selection
             work = partial(_clouds, findings, lenses, self.bench.fitter.snapshot.sheet, document.selection)
-            self._drawing.start(work, partial(self._draw_clouds, findings.diagnostics), patience=1)
+            self._drawing.start(work, partial(self._draw_clouds, findings), patience=1)
 
-    def _draw_clouds(self, diagnostics: Diagnostics, clouds: list[Cloud]) -> None:
+    def _draw_clouds(self, findings: Findings, clouds: list[Cloud]) -> None:
         def draw(chart: Chart, cloud: Cloud, stage: Stage) -> None:
             draw_density(stage, cloud, None)
-            chart.guides(stage, diagnostics)
+            chart.guides(stage, findings.diagnostics)
             draw_markers(stage, cloud, None, size=0.8)
+            _name_worst(stage, findings, *chart.points(findings.diagnostics))
 
         for chart, plot, cloud in zip(CHARTS, self.plots, clouds, strict=True):
             plot.show_layers(partial(draw, chart, cloud))
@@ -140,6 +142,22 @@ class DiagnosticsPanel(Panel):
         )
 
 
+def _name_worst(stage: Stage, findings: Findings, x: Floats, y: Floats) -> None:
+    """Numbers the rows that pull hardest, if they pass the usual bar of 4 / n."""
+    taken: list[QPointF] = []
+    for position in findings.worst:
+        place = stage.at(x[position], y[position])
+        crowded = any((place - other).manhattanLength() < 16 * stage.theme.scale for other in taken)
+        if findings.diagnostics.cooks_distance[position] > 4 / len(x) and not crowded:
+            taken.append(place)
+            left = place.x() > stage.lens.width / 2
+            stage.label(
+                f"row {findings.data.rows[position] + 1:,}",
+                place + QPointF(-7 if left else 7, 0),
+                (left, 0.5),
+            )
+
+
 def _examine(fit: Fit) -> Findings:
     diagnostics, views = diagnose(fit), []
     for chart in CHARTS:
@@ -147,7 +165,9 @@ def _examine(fit: Fit) -> Findings:
         # Rounding noise is not blown up to fill the plot.
         reach = 1.15 * max(float(np.abs(y).max()), 0 if diagnostics.scale else 1)
         views.append(View(*padded(x), -reach, reach))
-    return Findings(fit.data, diagnostics, views)
+    distances = diagnostics.cooks_distance
+    worst = np.argpartition(-distances, min(MOST_NAMED, len(distances)) - 1)[:MOST_NAMED]
+    return Findings(fit.data, diagnostics, views, worst[np.argsort(-distances[worst])])
 
 
 def _clouds(findings: Findings, lenses: list[Lens], sheet: Sheet, selection: Indices) -> list[Cloud]:

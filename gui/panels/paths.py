@@ -10,6 +10,7 @@ import engine
 from engine import METHODS, Fit, describe
 from engine.analysis.paths import Path
 from engine.arrays import Floats
+from engine.parameters import STANDARDIZE
 from gui.bench import Bench
 from gui.canvas.frame import Frame
 from gui.panels.chart import Series, draw_marker, draw_series, frame_series
@@ -87,13 +88,11 @@ class PathsPanel(Panel):
     def _chart(self) -> None:
         if (path := self.path) is None:
             return
-        x = self._places(path)
         self.plot.x_axis.describe(
             f"Budget, {path.budget_formula}" if self._by_budget else "Penalty, falling to the right",
             Scale.LINEAR if self._by_budget else Scale.FALLING_LOG,
         )
         self.plot.y_axis.describe("Weight")
-        frame_series(self.plot, x, *padded(np.append(path.terms, 0), 0.2))
         self.plot.show_layers(self._draw_paths)
         if len(path.names) == 2:
             self.plane.x_axis.describe(path.names[0])
@@ -113,6 +112,11 @@ class PathsPanel(Panel):
             listed = ", ".join(zeros[:12]) + "…" * (len(zeros) > 12)
             self.zeros.setText(f"Exactly zero: {len(zeros)} of {len(terms)}\n{listed}")
             self.plane.setVisible(len(terms) == 2)
+            # Terms that are alike end in vast weights, which would flatten all the rest of the chart.
+            standardized = self._fit.parameters.get(STANDARDIZE.name)
+            limit = max(2 * self._fit.data.y_spread, *map(abs, terms.values())) if standardized else np.inf
+            heights = padded(np.append(self.path.terms.clip(-limit, limit), 0), 0.2)
+            frame_series(self.plot, self._places(self.path), *heights)
             self.plot.redraw()
             self.plane.redraw()
 

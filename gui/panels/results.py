@@ -11,6 +11,7 @@ from engine import METHODS, Fit, describe
 from engine.analysis.comparison import Comparison, Figure, compare
 from engine.analysis.scores import OUTLIER_RULE
 from engine.files.export import rows_as_text
+from engine.study.lesson import Step
 from engine.study.setup import View
 from engine.study.sheet import Mark
 from engine.study.split import Snapshot
@@ -48,6 +49,10 @@ class ResultsPanel(Panel):
         self._choose_form()
         bench.appearance.changed.connect(self.task.stop)
         bench.appearance.changed.connect(self.refresh)
+
+    def prepare_for(self, step: Step) -> None:
+        """A lesson with several predictors is about their coefficients, unless it holds points out."""
+        self.form.setCurrentIndex(self.form.findData(not step.study.setup.columns.hold_out))
 
     def say(self, message: str) -> None:
         self.comparison = None
@@ -107,7 +112,7 @@ def _compare(fits: dict[str, Fit], snapshot: Snapshot) -> Comparison:
 
 
 def _text(figure: Figure) -> str:
-    return "" if figure is None else f"{figure:,}" if isinstance(figure, int) else describe.number(figure, 5)
+    return "" if figure is None else f"{figure:,}" if isinstance(figure, int) else describe.number(figure)
 
 
 def _draw_bars(names: tuple[str, ...], comparison: Comparison, stage: Stage) -> None:

@@ -20,9 +20,6 @@ from gui.plot.stage import Stage
 from gui.plot.ticks import Scale
 from gui.widgets import choice, offer
 
-# An overfitted model's error can be astronomical. The chart stops at this multiple of what matters.
-HEADROOM = 4.0
-
 
 class SweepPanel(Panel):
     def __init__(self, bench: Bench, title: str) -> None:
@@ -75,16 +72,12 @@ class SweepPanel(Panel):
     ) -> None:
         """`lines` are (name, errors, stroke). The first one's least error, at `best`, is ringed."""
         x = np.log10(values) if parameter.log else np.asarray(values, dtype=float)
+        main, best_x = lines[0][1], float(x[np.abs(values - best).argmin()])
+        least, top = float(np.nanmin(main)), _ceiling(main[np.isfinite(main)])
         series = [
             Series(name, x, errors, stroke, 2.0 if number else 2.6)
             for number, (name, errors, stroke) in enumerate(lines)
         ]
-        main, best_x = series[0].y, float(x[np.abs(values - best).argmin()])
-        least = float(np.nanmin(main))
-        top = (
-            1.25 * min(float(np.nanmax(main)), max(HEADROOM * least, float(np.nanpercentile(main, 30)) * 1.5))
-            or 1.0
-        )
 
         def draw(stage: Stage) -> None:
             draw_series(stage, series)
@@ -132,3 +125,13 @@ class SweepPanel(Panel):
             )
             if not (now := (yield)).held:
                 return
+
+
+def _ceiling(errors: Floats) -> float:
+    """An overfitted model's error can be astronomical, so the chart stops near the lower end of the U."""
+    least, rim = errors.min(), min(errors[0], errors[-1])
+    return (
+        1.25
+        * float(min(errors.max(), max(3 * least, min(rim, 8 * least), errors.max() * (least < 1e-12 * rim))))
+        or 1.0
+    )

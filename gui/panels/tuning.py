@@ -84,7 +84,8 @@ class TuningPanel(SweepPanel):
     def _use_best(self) -> None:
         if tuning := self.tuning:
             document = self.bench.document
-            document.update(document.setup.with_value(tuning.method, tuning.parameter, tuning.best))
+            best = engine.METHODS[tuning.method].parameter(tuning.parameter).nearest(tuning.best)
+            document.update(document.setup.with_value(tuning.method, tuning.parameter, best))
 
     def _hold_out(self, percent: int) -> None:
         setup = self.bench.document.setup

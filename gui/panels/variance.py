@@ -50,9 +50,11 @@ class VariancePanel(SweepPanel):
 
     def _show(self, method: str, parameter: Parameter, parts: BiasVariance) -> None:
         self.parts = parts
+        # Beside a vast variance, what is left for bias is mere sampling error.
+        swamped = parts.variance > 20 * np.nanmin(parts.total)
         lines = [
             ("all three", parts.total, 0),
-            ("bias²", parts.bias_squared, 5),
+            ("bias²", np.where(swamped, np.nan, parts.bias_squared), 5),
             ("variance", parts.variance, 4),
             ("noise", np.full(len(parts.values), parts.noise), 11),
         ]

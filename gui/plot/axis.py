@@ -4,6 +4,8 @@ import html
 import math
 
 import pyqtgraph as pg
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QFontMetricsF
 
 from gui.plot.ticks import Scale, Ticks, ticks_for
 from gui.theme import Theme
@@ -17,6 +19,7 @@ class Axis(pg.AxisItem):
         """Beyond it the plot holds only names."""
         self._theme = Theme()
         self._ticks: Ticks = {}
+        self._titled: object = None
         super().__init__(side, maxTickLength=4)
         self.enableAutoSIPrefix(False)
 
@@ -31,9 +34,24 @@ class Axis(pg.AxisItem):
         self.setTextPen(theme.muted)
         self.setStyle(tickFont=theme.font(0.92), tickTextOffset=round(4 * theme.scale), tickAlpha=255)
         self.label.setFont(theme.font())
-        self.setLabel(html.escape(self.title[:120]), color=theme.ink.name(), **{"white-space": "pre"})
+        self._show_title()
         if self.orientation == "bottom":
             self.setHeight(round((42 if self.title else 24) * theme.scale))
+
+    def resizeEvent(self, event: object = None) -> None:
+        if event is not None and self.title:
+            self._show_title()
+        super().resizeEvent(event)
+
+    def _show_title(self) -> None:
+        """Cut to the axis's length, and centred on it."""
+        length = self.width() if self.orientation == "bottom" else self.height()
+        metrics = QFontMetricsF(self._theme.font())
+        title = metrics.elidedText(self.title[:200], Qt.TextElideMode.ElideMiddle, max(length, 120) + 16)
+        if self._titled != (title, self._theme):
+            self._titled = (title, self._theme)
+            self.setLabel(html.escape(title), color=self._theme.ink.name(), **{"white-space": "pre"})
+            self.resizeEvent()
 
     def ticks(self, low: float, high: float, pixels: float) -> Ticks:
         room = pixels / self._theme.scale / (75 if self.orientation == "bottom" else 40)

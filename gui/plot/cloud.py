@@ -113,7 +113,7 @@ class Cloud:
             marked = np.union1d(marked, selected)
         elif len(selected):
             selected = marked[np.isin(marked, selected, kind="table")]
-        codes = _codes(marked, placement.x[marked], styling)
+        codes = _codes(marked, placement.x[marked], placement.y[marked], styling)
         # The heaviest points are drawn last, on top.
         order = np.argsort(codes % LEVELS, kind="stable")
         marked, x, y = marked[order], placement.x, placement.y
@@ -131,7 +131,7 @@ class Cloud:
         )
 
 
-def _codes(positions: Indices, x: Floats, styling: Styling) -> Indices:
+def _codes(positions: Indices, x: Floats, y: Floats, styling: Styling) -> Indices:
     rows = positions if styling.rows is None else styling.rows[positions]
     roles, levels = np.full(len(positions), int(styling.role)), np.full(len(positions), LEVELS - 1)
     emphasis = np.ones(len(positions)) if styling.emphasis is None else styling.emphasis[positions]
@@ -139,6 +139,10 @@ def _codes(positions: Indices, x: Floats, styling: Styling) -> Indices:
         emphasis = emphasis * np.interp(x, *styling.bell)
     if styling.role is Role.INLIER:
         roles[emphasis == 0] = Role.OUTLIER
+    elif styling.role is Role.PLAIN:
+        # A plain marker's level falls, and it grows, as more rows share its place.
+        _, places, copies = np.unique(x + 1j * y, return_inverse=True, return_counts=True)
+        levels -= np.ceil(np.log2(copies[places])).clip(0, LEVELS - 1).astype(np.intp)
     else:
         levels = np.ceil(emphasis * (LEVELS - 1) - 0.1).astype(np.intp)
     if styling.fitted is not None:

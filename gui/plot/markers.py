@@ -16,7 +16,7 @@ from gui.theme import Theme, faded, mixed
 RING = len(Role) * 2 * LEVELS
 """The code of the ring around a selected point, which follows those of the markers."""
 # The widest marker, in radii.
-REACH = 2.5
+REACH = 3.0
 
 
 def draw_density(stage: Stage, cloud: Cloud, method: str | None) -> None:
@@ -110,7 +110,7 @@ def _draw_marker(
     painter.setBrush(fill)
     painter.setPen(theme.pen(edge, line * (0.5 if edge == theme.paper else 0.9)))
     if planted:
-        reach = radius * (1.75 if role is Role.OUTLIER else 1.3 if role is Role.LIT else 1.5)
+        reach = radius * (1.75 if role is Role.OUTLIER else 1.3 if growth > 1.1 else 1.5)
         corners = [centre + QPointF(*step) * reach for step in ((1, 0), (0, 1), (-1, 0), (0, -1))]
         painter.drawPolygon(QPolygonF(corners))
     elif role is not Role.OUTLIER:
@@ -127,11 +127,11 @@ def _look(theme: Theme, tint: QColor, role: Role, weight: float) -> tuple[QColor
     hollow = faded(theme.paper, 0)
     match role:
         case Role.PLAIN:
-            return faded(theme.point, 0.9), theme.paper, 1.05
+            return faded(theme.point, 0.9), theme.paper, 1.05 + 1.25 * (1 - weight)
         case Role.INLIER:
             return faded(tint, 0.9), theme.paper, 1.05
         case Role.WEIGHTED:
-            return faded(theme.point, 0.9 * weight**1.5), mixed(theme.faint, theme.point, weight), 0.9
+            return faded(theme.point, 0.22 + 0.68 * weight**1.5), faded(theme.point, 0.4 + 0.5 * weight), 0.9
         case Role.LIT if weight:
             return (
                 faded(mixed(theme.faint, tint, 0.45 + 0.55 * weight), 0.55 + 0.4 * weight),

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Generator
 from contextlib import suppress
+from dataclasses import replace
 from typing import NamedTuple
 
 import pyqtgraph as pg
@@ -95,7 +96,9 @@ class Plot(pg.PlotWidget):
 
     @property
     def theme(self) -> Theme:
-        return self.appearance.theme
+        """A plot in a dock grows only as much as the dock does."""
+        theme = self.appearance.theme
+        return replace(theme, scale=theme.text_scale * 0.92) if theme.scale > 1 else theme
 
     def show_view(self, view: View) -> None:
         self.box.setRange(xRange=view[:2], yRange=view[2:], padding=0)

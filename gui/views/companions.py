@@ -6,7 +6,7 @@ import numpy as np
 from PySide6.QtCore import QObject, QPointF
 
 import engine
-from engine import Fit, describe
+from engine import Fit
 from engine.analysis.variability import FAN_SIZE, fan
 from engine.arrays import Floats, Indices
 from engine.numerics.linear import LinearModel
@@ -90,7 +90,7 @@ class Ghost(Companion):
             _name_curve(
                 stage,
                 *self.curves,
-                f"without the {describe.counted(len(self._rows), 'selected point')}",
+                "without the selection",
                 0.97,
             )
 

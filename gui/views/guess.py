@@ -114,7 +114,7 @@ class Guess(OverlayBar):
             self.handles[:, 1],
             start.across,
             start.down,
-            (HANDLE + 5) * canvas.theme.scale,
+            3 * HANDLE * canvas.theme.scale,
         )
         return self._drag(self.handles, int(ends[0]), start) if len(ends) else None
 

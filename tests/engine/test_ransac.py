@@ -199,3 +199,15 @@ def test_samples_are_even_and_do_not_depend_on_the_batch(rows, size):
     assert all(len(set(sample)) == size for sample in drawn)
     np.testing.assert_allclose(np.bincount(drawn.ravel()), drawn.size / rows, rtol=0.2)
     assert np.array_equal(samples(rows, size, 7, 50, 700), drawn[50:700])
+
+
+@pytest.mark.parametrize("rows", [8, 10, 15])
+def test_outliers_off_the_grid_do_not_hide_that_y_is_rounded(rows):
+    collapsed = 0
+    for seed in range(100):
+        rng = np.random.default_rng(seed)
+        x = np.arange(rows)
+        y = np.round(x + rng.normal(size=rows))
+        data = engine.Dataset([*x, *rng.uniform(0, 3, 2)], [*y, *rng.uniform(rows + 5, rows + 9, 2)])
+        collapsed += engine.fit("ransac", data).inliers[:rows].mean() < 0.7
+    assert collapsed <= 5

@@ -28,6 +28,6 @@ def test_abalone_is_fitted_and_tuned(lab, reference_data, name):
     lab.settle(300)
     if panel.varied.count():
         lab.press(panel.use_best)
-        assert lab.window.fits[name].parameters[panel.tuning.parameter] == pytest.approx(panel.tuning.best)
+        assert lab.window.fits[name].parameters[panel.tuning.parameter] == float(f"{panel.tuning.best:.3g}")
     else:
         assert "no number to vary" in panel.plot.message
