@@ -134,17 +134,17 @@ class Dataset:
         )
 
 
-def as_numbers(values: ArrayLike, name: str, copy: bool = False) -> Floats:
+def as_numbers(values: ArrayLike, name: str) -> Floats:
     try:
         if isinstance(values, np.ma.MaskedArray):
             values = np.ma.filled(values.astype(np.float64), np.nan)
-        return np.asarray(values).astype(np.float64, casting="unsafe", copy=copy)
+        return np.asarray(values).astype(np.float64, casting="unsafe", copy=False)
     except (TypeError, ValueError, OverflowError) as error:
         raise CannotFit(f"{name} must hold numbers only, in rows of equal length.") from error
 
 
 def _as_columns(x: ArrayLike, y: ArrayLike, copy: bool) -> tuple[Floats, Floats]:
-    predictors, response = as_numbers(x, "x", copy), as_numbers(y, "y", copy)
+    predictors, response = as_numbers(x, "x"), as_numbers(y, "y")
     if predictors.ndim == 1:
         predictors = predictors[:, None]
     if response.ndim == 2 and response.shape[1] == 1:
@@ -153,7 +153,15 @@ def _as_columns(x: ArrayLike, y: ArrayLike, copy: bool) -> tuple[Floats, Floats]
         raise CannotFit("x must be one column or a table of columns, and y must be one column.")
     if len(predictors) != len(response):
         raise CannotFit(f"x has {len(predictors):,} rows but y has {len(response):,}: they must match.")
-    return predictors, response
+    return _copied(predictors, response) if copy else (predictors, response)
+
+
+def _copied(predictors: Floats, response: Floats) -> tuple[Floats, Floats]:
+    if predictors.shape[1] > 1:
+        return predictors.copy(order="K"), response.copy()
+    # The allocator keeps one block for the next Dataset. Two equal ones go back to the system, at a cost.
+    both = np.stack([predictors[:, 0], response])
+    return both[0, :, None], both[1]
 
 
 def _all_moderate(values: Floats) -> bool:

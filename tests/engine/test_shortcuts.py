@@ -59,3 +59,12 @@ def test_broken_rows_in_a_long_file_cost_no_others(broken):
     kept = [row for row in range(20_199) if row - 200 not in broken]
     assert table.columns[0].values.tolist() == kept
     assert list(table.source.lines) == [row + 2 for row in kept]
+
+
+def test_a_long_column_keeps_its_order_and_refuses_the_other_decimal_mark():
+    cells = [f"{row},5" for row in range(150_000)]
+    cells[70_000], cells[140_000] = "1.5", "1.234,5"
+    expected = np.arange(150_000) + 0.5
+    expected[[70_000, 140_000]] = np.nan, 1234.5
+    table = engine.read_text("x;y\n" + "".join(f"1;{cell}\n" for cell in cells))
+    np.testing.assert_array_equal(table.columns[1].values, expected)

@@ -103,9 +103,10 @@ def placeholder(values: Floats) -> float | None:
 
 def _bare(cells: pl.Series, decimal: str) -> pl.Series:
     if decimal == ",":
-        cell = pl.first()
-        swapped = cell.str.replace(",", ".", literal=True)
-        cells = cells.to_frame().select(pl.when(~cell.str.contains(".", literal=True)).then(swapped))[:, 0]
+        # One search of all the text is much quicker than one in each cell.
+        if cells.str.join("").str.contains(".", literal=True).any():
+            cells = cells.set(cells.str.contains(".", literal=True), None)
+        cells = cells.str.replace(",", ".", literal=True)
     return cells.cast(pl.Float64, strict=False)
 
 
