@@ -43,7 +43,7 @@ class Status(QStatusBar):
         bench.canvas.hover.moved.connect(self.place.setText)
         bench.canvas.told.connect(self.tell)
         bench.canvas.tool_changed.connect(self._show_hint)
-        bench.document.replaced.connect(self._show_hint)
+        bench.document.changed.connect(self._follow_columns)
         self._show_hint()
         self._show_progress()
 
@@ -61,8 +61,13 @@ class Status(QStatusBar):
                 task.cancel()
         self._show_progress()
 
+    def _follow_columns(self) -> None:
+        if self._hinted != self._bench.canvas.is_editable:
+            self._show_hint()
+
     def _show_hint(self) -> None:
         canvas = self._bench.canvas
+        self._hinted: bool = canvas.is_editable
         self.hint.setText(
             canvas.tool.hint
             if canvas.is_editable

@@ -1,4 +1,5 @@
 import os
+import re
 import subprocess
 import sys
 import textwrap
@@ -182,6 +183,16 @@ def test_markup_in_a_name_is_shown_letter_for_letter(lab, tmp_path):
     assert len(set(ticks)) == len(ticks) >= 4
     lab.window.export_figure(tmp_path / "figure.pdf")
     assert (tmp_path / "figure.pdf").read_bytes().startswith(b"%PDF")
+
+
+def test_the_svg_does_not_clip_its_legend_away(lab, tmp_path):
+    lab.generate().window.export_figure(tmp_path / "figure.svg")
+    drawing = ElementTree.parse(tmp_path / "figure.svg")
+    (group,) = (
+        g for g in drawing.iterfind(".//{*}g[@clip-path]") if "Least squares" in "".join(g.itertext())
+    )
+    outline = drawing.find(f".//{{*}}clipPath[@id='{group.get('clip-path')[5:-1]}']/{{*}}path").get("d")
+    assert max(map(float, re.findall(r",([\d.]+)", outline))) > lab.canvas.height() - 10
 
 
 def test_a_figure_that_cannot_be_written_says_why(lab, tmp_path):
