@@ -1,6 +1,7 @@
 """The cells below the header, split by polars a block at a time."""
 
 from collections.abc import Iterator
+from contextlib import closing
 from dataclasses import dataclass, field
 from itertools import pairwise
 
@@ -12,6 +13,7 @@ from engine.errors import CannotRead
 from engine.files.reading.cells import Row
 from engine.files.reading.decoding import occurrences, row_end
 from engine.files.reading.dialect import Dialect
+from engine.files.reading.parsing import side_by_side
 from engine.progress import checkpoint, tracked
 
 MOST_CELLS = 200_000_000
@@ -74,12 +76,15 @@ class Splitter:
 
     def _all_plain(self, blocks: list[bytes], spans: list[range], plain: list[int]) -> list[Grid] | None:
         """Spares a clean file the text of its numbers. Starts at the end, where a footer would spoil it."""
-        parts = []
-        for at in tracked(range(len(blocks))[::-1]):
-            if (part := self._regular(blocks[at], spans[at], plain)) is None:
-                return None
-            parts.append(part)
-        return parts[::-1]
+        if (last := self._regular(blocks[-1], spans[-1], plain)) is None:
+            return None
+        parts, others = [], range(len(blocks) - 1)
+        with closing(side_by_side(lambda at: self._regular(blocks[at], spans[at], plain), others)) as results:
+            for _, part in zip(tracked(others), results, strict=True):
+                if part is None:
+                    return None
+                parts.append(part)
+        return [*parts, last]
 
     def _parts(self, block: bytes, lines: range) -> Iterator[Grid]:
         """Cuts up a block that polars refuses, so that only the lines near the trouble take the slow way."""

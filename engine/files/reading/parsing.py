@@ -1,7 +1,8 @@
 """Runs a column's cells through polars' parsers, in cancellable blocks on all cores."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Generator, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from typing import TypeVar
 
 import numpy as np
 import polars as pl
@@ -15,7 +16,20 @@ PARSED_ROWS = 64_000
 PADDING = " \t\r\n\0\xa0\u2009\u202f\u3000\u200b\ufeff"
 
 
+Item = TypeVar("Item")
+Result = TypeVar("Result")
 Readings = Sequence[Callable[[pl.Series], pl.Series]]
+
+
+def side_by_side(work: Callable[[Item], Result], items: Sequence[Item]) -> Generator[Result, None, None]:
+    """`map` on all cores, with a checkpoint for each item. polars lets go of the GIL while it works."""
+    pool = ThreadPoolExecutor(pl.thread_pool_size())
+    try:
+        for result in pool.map(work, items):
+            checkpoint()
+            yield result
+    finally:
+        pool.shutdown(cancel_futures=True)
 
 
 def parsed(cells: pl.Series, readings: Readings) -> Floats:
@@ -23,17 +37,8 @@ def parsed(cells: pl.Series, readings: Readings) -> Floats:
     checkpoint()
     if len(cells) <= PARSED_ROWS:
         return _parsed_block(cells, readings)
-    values, starts = np.empty(len(cells)), range(0, len(cells), PARSED_ROWS)
-    # polars parses a Series on one core, but lets go of the GIL while it does.
-    pool = ThreadPoolExecutor(pl.thread_pool_size())
-    try:
-        blocks = pool.map(lambda start: _parsed_block(cells.slice(start, PARSED_ROWS), readings), starts)
-        for start, block in zip(starts, blocks, strict=True):
-            checkpoint()
-            values[start : start + PARSED_ROWS] = block
-    finally:
-        pool.shutdown(cancel_futures=True)
-    return values
+    blocks = [cells.slice(start, PARSED_ROWS) for start in range(0, len(cells), PARSED_ROWS)]
+    return np.concatenate(list(side_by_side(lambda block: _parsed_block(block, readings), blocks)))
 
 
 def _parsed_block(cells: pl.Series, readings: Readings) -> Floats:
