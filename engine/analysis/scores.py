@@ -4,7 +4,6 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from engine import describe
 from engine.analysis.refitting import squared_error
 from engine.arrays import EPSILON, Bools, sample_rows
 from engine.dataset import Dataset
@@ -38,6 +37,9 @@ class Scores:
 
 def score(fit: Fit, held_out: Dataset | None = None, planted: Bools | None = None) -> Scores:
     """`planted` has one bool for each row of `fit.data`."""
+    # Imported here because `describe` imports this module.
+    from engine import describe
+
     noise = rounding_noise(fit)
     test_rmse = caught = missed = false_alarms = None
     if held_out is not None and len(held_out):
