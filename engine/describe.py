@@ -16,6 +16,8 @@ from engine.result import Fit
 
 EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 TIME_UNITS = {"years": 365.25 * 86400, "days": 86400.0, "hours": 3600.0, "minutes": 60.0, "seconds": 1.0}
+FAR_FROM_ZERO = 2000
+"""In ranges of x."""
 
 
 def number(value: float, digits: int = 4) -> str:
@@ -93,10 +95,9 @@ def equation(fit: Fit, digits: int = 4, brief: bool = False) -> str | None:
         return None
     data, degree = fit.data, fit.model.basis.degree
     values, names = without_rounding_noise(fit.model), data.x_names
-    if data.width == 1 and names[0] in data.time_names:
-        values, names = _from_first_day(fit, fit.model)
-    elif brief and data.width == 1:
-        names = (_letter("x", names[0]),)
+    if data.width == 1:
+        values, name = _from_nearby_origin(fit, fit.model, _letter("x", names[0]) if brief else names[0])
+        names = (name,)
     response = _letter("y", data.y_name) if brief else data.y_name
     return f"{response} = {sum_of_terms(values, term_names(names, degree), digits)}"
 
@@ -137,12 +138,23 @@ def _letter(letter: str, name: str) -> str:
     return f"{LOG}({letter})" if name.startswith(f"{LOG}(") else letter
 
 
-def _from_first_day(fit: Fit, model: LinearModel) -> tuple[Floats, tuple[str]]:
-    """A slope per second since 1970 tells nobody anything, so count in a fitting unit from the start."""
+def _from_nearby_origin(fit: Fit, model: LinearModel, name: str) -> tuple[Floats, str]:
+    """Far from zero, the leading digits of an intercept say nothing about the data, so x is shifted.
+
+    Time is also counted in a fitting unit, not in seconds since 1970.
+    """
+    basis, length = model.basis, 1.0
+    is_time = fit.data.x_names[0] in fit.data.time_names
+    if not is_time and abs(basis.centre[0]) < FAR_FROM_ZERO * basis.scale[0]:
+        return without_rounding_noise(model), name
     low, high = (float(end[0]) for end in fit.data.x_range)
-    unit = _unit_for(high - low)
-    length, basis = TIME_UNITS[unit], model.basis
-    step = min(86400.0, length)
-    start = low // step * step
+    if is_time:
+        length = TIME_UNITS[unit := _unit_for(high - low)]
+        start = low // min(86400.0, length) * min(86400.0, length)
+        name = f"({unit} since {moment(start)})"
+    else:
+        places = -math.ceil(math.log10(high - low or 1.0))
+        start = round(low, places)
+        name = f"({name} {'−' if start > 0 else '+'} {resolved(abs(start), 10.0**-places)})"
     moved = replace(basis, centre=(basis.centre - start) / length, scale=basis.scale / length)
-    return without_rounding_noise(LinearModel(moved, model.weights)), (f"({unit} since {moment(start)})",)
+    return without_rounding_noise(LinearModel(moved, model.weights)), name

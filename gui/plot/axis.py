@@ -22,6 +22,8 @@ class Axis(pg.AxisItem):
         self._titled: object = None
         super().__init__(side, maxTickLength=4)
         self.enableAutoSIPrefix(False)
+        # The ticks at the very ends keep their labels, which reach a little into the margin.
+        self.setStyle(hideOverlappingLabels=14)
 
     def describe(self, title: str, kind: Scale = Scale.LINEAR) -> None:
         if (title, kind) != (self.title, self.kind):
