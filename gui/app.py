@@ -4,6 +4,7 @@ import gc
 import signal
 import sys
 from collections.abc import Sequence
+from pathlib import Path
 from types import TracebackType
 
 from PySide6.QtCore import Qt, QTimer
@@ -29,7 +30,7 @@ def run(path: str | None, methods: Sequence[str]) -> int:
     fits = window.width() <= room.width() and window.height() + TITLE_BAR <= room.height()
     window.show() if fits else window.showMaximized()
     if path:
-        window.open(path)
+        window.filing.open_safely(Path(path))
     if methods:
         window.show_methods(*methods)
     if methods and path:

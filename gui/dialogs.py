@@ -83,7 +83,7 @@ class PredictorsDialog(Question):
 class GenerateDialog(Question):
     def __init__(self, parent: QWidget, bench: Bench, task: Task) -> None:
         super().__init__(parent, "Generate data")
-        self._document, self._task = bench.document, task
+        self._document, self._task, self._say = bench.document, task, bench.canvas.told.emit
         last = bench.document.sheet.recipe or Recipe()
         self.shape, self.kind = (
             choice("Shape", self._suit_shape),
@@ -140,7 +140,9 @@ class GenerateDialog(Question):
             old.methods,
             overlays=old.overlays - {Overlay.GUESS},
         )
-        self._task.start(partial(_generated, recipe, setup), partial(self._document.replace, "Generate data"))
+        self._task.start(
+            partial(_generated, recipe, setup), partial(self._document.replace, "Generate data"), self._say
+        )
         super().accept()
 
 

@@ -1,7 +1,7 @@
 """The window's only mutable state, and its history."""
 
 from collections.abc import Callable
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
@@ -35,6 +35,18 @@ class Step(QUndoCommand):
     undo = redo
 
 
+@dataclass(eq=False)
+class Home:
+    """The file that some data were last saved to, and the setup that it holds."""
+
+    path: Path | None
+    setup: Setup
+
+
+def _both(first: Turn, second: Turn) -> Turn:
+    return partial(_both, first(), second())
+
+
 class Document(QObject):
     changed = Signal()
     """The sheet or the setup has changed."""
@@ -44,6 +56,8 @@ class Document(QObject):
     """Other data have taken their place for good, and the history is gone."""
     selection_changed = Signal()
     saved = Signal()
+    wrapping_up = Signal()
+    """Whatever is half done must finish now."""
 
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
@@ -55,10 +69,13 @@ class Document(QObject):
         self.selection = NO_ROWS
         self.selection_is_chosen = False
         """False for a point that is selected only because it was just added."""
-        self.path: Path | None = None
-        self._saved_setup = self.setup
+        self.home = Home(None, self.setup)
         self._before_gesture: Sheet | None = None
         self._previewed: tuple[str, Edit] | None = None
+
+    @property
+    def path(self) -> Path | None:
+        return self.home.path
 
     @property
     def study(self) -> Study:
@@ -67,7 +84,7 @@ class Document(QObject):
     @property
     def modified(self) -> bool:
         """Whether closing would lose work. Trying methods on an unedited table is not counted as that."""
-        return not self.history.isClean() or (self.path is not None and self.setup != self._saved_setup)
+        return not self.history.isClean() or (self.path is not None and self.setup != self.home.setup)
 
     @property
     def in_gesture(self) -> bool:
@@ -75,26 +92,36 @@ class Document(QObject):
 
     def load(self, study: Study, path: Path | None = None, unsaved: bool = False) -> None:
         """Starts afresh on `study`, with no history."""
-        self._before_gesture = self._previewed = None
+        self.wrap_up()
         self.history.clear()
         if unsaved:
             self.history.resetClean()
-        self.path, self._saved_setup = path, study.setup
-        self._swap(study)
+        self._swap(study, Home(path, study.setup))
         self.loaded.emit()
 
-    def replace(self, text: str, study: Study) -> None:
-        """Puts other data in place, as one undo step."""
-        self.commit()
-        self.history.push(Step(text, self._swap(study)))
+    def replace(self, text: str, study: Study, also: Turn | None = None) -> None:
+        """Puts other data in place, as one undo step. They are not the old file's, so they have no path.
 
-    def mark_saved(self, study: Study, path: Path) -> None:
-        self.path, self._saved_setup = path, study.setup
+        `also` takes back whatever else belongs to the step.
+        """
+        self.wrap_up()
+        back = self._swap(study, Home(None, study.setup))
+        self.history.push(Step(text, partial(_both, back, also) if also else back))
+        self.changed.emit()
+
+    def mark_saved(self, study: Study, path: Path, home: Home) -> None:
+        """`study` and `home` are as they were when the save began."""
+        home.path, home.setup = path, study.setup
         if study.sheet is self.sheet:
             self.history.setClean()
-        else:
+        elif home is self.home:
             self.history.resetClean()
         self.saved.emit()
+
+    def wrap_up(self) -> None:
+        """Makes a step of whatever is being dragged or typed."""
+        self.wrapping_up.emit()
+        self.commit()
 
     def update(self, setup: Setup) -> None:
         if setup != self.setup:
@@ -104,7 +131,7 @@ class Document(QObject):
         self.update(self.setup.with_overlay(overlay, shown))
 
     def apply(self, text: str, edit: Edit) -> None:
-        self.commit()
+        self.wrap_up()
         self.preview(text, edit)
         self.commit()
 
@@ -130,12 +157,14 @@ class Document(QObject):
             self._set(sheet, self.setup)
 
     def undo(self) -> None:
-        self.commit()
+        self.wrap_up()
         self.history.undo()
+        self.changed.emit()
 
     def redo(self) -> None:
-        self.commit()
+        self.wrap_up()
         self.history.redo()
+        self.changed.emit()
 
     def select(self, rows: Indices, chosen: bool = True) -> None:
         """`rows` are rows of the table, in rising order."""
@@ -145,6 +174,7 @@ class Document(QObject):
 
     def mark(self, text: str, rows: Indices, mark: Mark, on: bool = True) -> None:
         """Switches one mark on `rows`. `text` names the step, with {} for the count of points."""
+        self.wrap_up()
         rows = rows[self.sheet.marked(mark)[rows] != on]
         if len(rows):
             self.apply(
@@ -156,11 +186,12 @@ class Document(QObject):
         self._set(sheet, self.setup)
         return partial(self._edit, inverse)
 
-    def _swap(self, study: Study, keep_methods: bool = False) -> Turn:
+    def _swap(self, study: Study, home: Home, keep_methods: bool = False) -> Turn:
         if keep_methods:
             study = replace(study, setup=replace(study.setup, methods=self.setup.methods))
         # A step that left the methods alone leaves them alone on the way back too.
-        back = partial(self._swap, self.study, study.setup.methods == self.setup.methods)
+        back = partial(self._swap, self.study, self.home, study.setup.methods == self.setup.methods)
+        self.home = home
         self.sheet, self.setup, self.selection = study.sheet, study.setup, NO_ROWS
         self.snapshot = Snapshot(study.sheet, study.setup.columns)
         self.replaced.emit(study.view)

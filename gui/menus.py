@@ -17,10 +17,10 @@ from engine.study.lesson import bundled_lessons
 from engine.study.samples import samples
 from engine.study.setup import Overlay
 from engine.study.sheet import Mark
-from gui.canvas.frame import Frame
 from gui.dialogs import GenerateDialog
 from gui.files.preferences import recent_files
 from gui.help import show_about, show_shortcuts
+from gui.views.obstacles import obstacle_to
 from gui.widgets import menu_text, plain_tip
 
 if TYPE_CHECKING:
@@ -68,7 +68,7 @@ class Menus(QObject):
         self._add(menu, "&New", filing.new, Standard.New)
         self._add(menu, "&Open…", filing.ask_to_open, Standard.Open)
         self._refilled(menu.addMenu("Open &recent"), self._recent)
-        self._add(menu, "Reading o&ptions…", filing.reconsider, enabled=lambda: filing.source is not None)
+        self._add(menu, "Reading o&ptions…", filing.reconsider, enabled=lambda: filing.shows_source)
         menu.addSeparator()
         self._add(menu, "&Save", filing.save, Standard.Save)
         self._add(menu, "Save &as…", filing.save_as, "Ctrl+Shift+S")
@@ -80,8 +80,8 @@ class Menus(QObject):
 
     def _edit(self, menu: QMenu) -> None:
         document, history, exporting = self._document, self._document.history, self._window.exporting
-        undo = self._add(menu, "&Undo", partial(self._travel, document.undo), Standard.Undo, history.canUndo)
-        redo = self._add(menu, "&Redo", partial(self._travel, document.redo), Standard.Redo, history.canRedo)
+        undo = self._add(menu, "&Undo", document.undo, Standard.Undo, history.canUndo)
+        redo = self._add(menu, "&Redo", document.redo, Standard.Redo, history.canRedo)
         redo.setShortcuts(
             list(
                 {
@@ -244,11 +244,6 @@ class Menus(QObject):
             played = [name for name in (*reversed(setup.methods), *METHODS) if METHODS[name].has_trials]
             self._document.update(setup.focused_on(played[0]))
 
-    def _travel(self, step: Callable[[], None]) -> None:
-        self._bench.canvas.end_gesture()
-        step()
-        self._show_states()
-
     def _has_selection(self) -> bool:
         return len(self._document.selection) > 0
 
@@ -256,7 +251,6 @@ class Menus(QObject):
         return np.flatnonzero(~self._document.sheet.marked(Mark.DELETED))
 
     def _mark(self, text: str, mark: Mark) -> None:
-        self._bench.canvas.end_gesture()
         self._document.mark(text, self._document.selection, mark)
 
     def _bring_back(self) -> None:
@@ -269,21 +263,6 @@ class Menus(QObject):
             Mark.LEFT_OUT,
             on=False,
         )
-
-
-def obstacle_to(overlay: Overlay, frame: Frame) -> str | None:
-    """Why an overlay that is switched on shows nothing just now."""
-    if overlay is Overlay.TRUTH and frame.request.snapshot.recipe is None:
-        return "The true curve is known only for generated data."
-    if overlay is Overlay.INFLUENCE and not frame.projection.is_whole:
-        return "The influence map needs a single x column."
-    if overlay not in (Overlay.RESIDUALS, Overlay.PLAYER, Overlay.GUESS) and frame.projection.axis is None:
-        return "That is drawn against one predictor: choose one in the toolbar."
-    if overlay in (Overlay.CONFIDENCE, Overlay.PREDICTION) and not any(
-        fit.inference for fit in frame.fits.values()
-    ):
-        return "Bands need a least-squares fit."
-    return None
 
 
 def _name_step(action: QAction, verb: str, step: Callable[[], str]) -> None:

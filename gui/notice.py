@@ -34,7 +34,9 @@ class Notice(QWidget):
         self, text: str, actions: Mapping[str, Callable[[], object]] | None = None, trouble: bool = False
     ) -> None:
         self.is_trouble = trouble
-        self.reword(text)
+        self.label.setText(text if len(text) <= LONGEST else text[:LONGEST] + "…")
+        self.setToolTip(plain_tip(text))
+        self.setAccessibleDescription(text)
         while (item := self._buttons.takeAt(0)) and (old := item.widget()):
             old.hide()
             old.deleteLater()
@@ -45,11 +47,6 @@ class Notice(QWidget):
 
     def warn(self, text: str) -> None:
         self.tell(text, trouble=True)
-
-    def reword(self, text: str) -> None:
-        self.label.setText(text if len(text) <= LONGEST else text[:LONGEST] + "…")
-        self.setToolTip(plain_tip(text))
-        self.setAccessibleDescription(text)
 
     def paintEvent(self, event: QPaintEvent) -> None:
         theme = self._appearance.theme

@@ -56,9 +56,9 @@ class Status(QStatusBar):
         self._forget.start()
 
     def cancel_all(self) -> None:
-        for task in self._bench.tasks.busy:
-            if task.label:
-                task.cancel()
+        busy = [task for task in self._bench.tasks.busy if task.label]
+        for task in [task for task in busy if not task.precious] or busy:
+            task.cancel()
         self._show_progress()
 
     def _follow_columns(self) -> None:
@@ -92,8 +92,8 @@ class Status(QStatusBar):
         self.progress.setValue(round(100 * oldest.progress))
 
     def _show_counts(self) -> None:
-        if frame := self._bench.fitter.frame:
-            self.counts.setText(_counts(frame))
+        frame = self._bench.fitter.frame
+        self.counts.setText(_counts(frame) if frame else "")
 
 
 def _counts(frame: Frame) -> str:

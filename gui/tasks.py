@@ -56,6 +56,8 @@ class Task(QObject):
     def __init__(self, parent: QObject, label: str, gives_way_to: "Task | None" = None) -> None:
         super().__init__(parent)
         self.label = label
+        self.precious = False
+        """Cancel spares it while other work is running."""
         self._orders: dict[Job, Order] = {}
         self._wanted: object = NOTHING_WANTED
         self._worker: Worker = Worker(courier().finished.emit, gives_way_to._worker if gives_way_to else None)

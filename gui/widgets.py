@@ -2,7 +2,6 @@
 
 import html
 from collections.abc import Callable, Iterable
-from datetime import UTC, datetime
 from functools import cache
 from typing import Any, TypeVar
 
@@ -22,8 +21,6 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from engine.dataset import LARGEST_VALUE
-from engine.describe import EPOCH
 from resources import FOLDER
 
 Configured = TypeVar("Configured", bound=QWidget)
@@ -122,26 +119,6 @@ def row(*parts: QWidget | QLayout | None, margin: int = 0) -> QBoxLayout:
 
 def column(*parts: QWidget | QLayout | None, margin: int = 0) -> QBoxLayout:
     return _filled(QVBoxLayout(), parts, margin)
-
-
-def typed_number(text: str) -> float | None:
-    """A number as people type one, with a decimal point or comma. None if it is not one."""
-    try:
-        value = float(text.replace("−", "-").replace(",", ".").replace(" ", ""))
-    except ValueError:
-        return None
-    return value if abs(value) < LARGEST_VALUE else None
-
-
-def typed_value(text: str, is_time: bool) -> float | None:
-    """A number or, for a column of times, an ISO date as seconds. None if it is not one."""
-    if not is_time:
-        return typed_number(text)
-    try:
-        when = datetime.fromisoformat(text)
-    except ValueError:
-        return None
-    return (when.replace(tzinfo=when.tzinfo or UTC) - EPOCH).total_seconds()
 
 
 def icon(name: str, colour: QColor) -> QIcon:

@@ -22,6 +22,7 @@ from gui.files.exporting import Exporting
 from gui.files.filing import Filing
 from gui.files.preferences import settings
 from gui.files.recovery import Recovery
+from gui.files.summary import Summary
 from gui.menus import Menus
 from gui.notice import Notice
 from gui.status import Status
@@ -59,6 +60,7 @@ class MainWindow(QMainWindow):
 
         self.notice, self.recovery_notice = Notice(appearance), Notice(appearance)
         self.filing = Filing(self, bench, self.notice)
+        self.summary = Summary(bench, self.filing, self.notice)
         self.exporting = Exporting(self, bench, self.filing, self.notice)
         self.influence, self.fan, self.ghost = Influence(bench), Fan(bench), Ghost(bench)
         self.canvas.overlays.append(partial(draw_truth, bench))
@@ -146,7 +148,14 @@ class MainWindow(QMainWindow):
             self.filing.open_safely(Path(paths[0]))
 
     def closeEvent(self, event: QCloseEvent) -> None:
-        self.bench.document.commit()
+        self.bench.document.wrap_up()
+        # A file that is being written is finished first. If that fails, the window stays to say so.
+        writing = [task for task in self.bench.tasks.busy if task.precious]
+        for task in writing:
+            task.finish()
+        if writing and self.notice.is_trouble and not self._may_close:
+            event.ignore()
+            return
         if self.bench.document.modified and not self._may_close:
             event.ignore()
             self.filing.unless_unsaved(self.close_without_asking)

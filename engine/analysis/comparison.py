@@ -54,7 +54,10 @@ def compare(
     models = {name: fit.model for name, fit in fits.items() if isinstance(fit.model, LinearModel)}
     data = next(iter(fits.values())).data
     degree = max((model.basis.degree for model in models.values()), default=0)
-    terms = ["Intercept", *term_names(data.x_names, degree)] if models else []
+    names = tuple(
+        f"({name}, in seconds since 1970)" if name in data.time_names else name for name in data.x_names
+    )
+    terms = ["Intercept", *term_names(names, degree)] if models else []
     lines = []
     # A fit with lines of tests goes last, so that the methods stay next to each other.
     for name, fit in sorted(fits.items(), key=lambda item: item[1].inference is not None):

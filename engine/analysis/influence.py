@@ -62,6 +62,15 @@ def influence_map(
     return InfluenceMap(x, y, moves)
 
 
+def largest_plain_move(data: Dataset, x_range: Range, y_range: Range) -> float:
+    """About the most that one point in the view could move a least-squares line: a yardstick for maps."""
+    if len(data) < 2:
+        return 1.0
+    return float(
+        np.nanmax(influence_map("ols", data, x_range, y_range, cells=(9, 6)).distance, initial=1e-300)
+    )
+
+
 def influence_refits(fit: Fit, cells: tuple[int, int] = CELLS) -> int:
     """How many fits the map for `fit` would cost: 1 where there is a closed form."""
     return 1 if _exact_inference(fit) else 1 + cells[0] * cells[1]

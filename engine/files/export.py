@@ -16,7 +16,7 @@ from engine.arrays import Bools, Floats
 from engine.errors import CannotWrite
 from engine.files.atomic import replacing
 from engine.files.table import Column, Kind, Table
-from engine.files.wording import FORMULA_START, unique_names
+from engine.files.wording import FORMULA_START, LOG, unique_names
 from engine.progress import tracked
 from engine.result import Fit
 
@@ -133,5 +133,6 @@ def _fit_columns(method: str, fit: Fit, length: int) -> Iterator["pl.Series"]:
         if values is not None:
             placed = np.full(length, np.nan)
             placed[fit.data.rows] = values
-            cells = pl.Series(f"{method} {name}", placed, nan_to_null=True)
+            logged = name in ("fitted", "residual") and fit.data.y_name.startswith(f"{LOG}(")
+            cells = pl.Series(f"{method} {name}" + f" {LOG}" * logged, placed, nan_to_null=True)
             yield cells.cast(pl.UInt8) if name == "inlier" else cells

@@ -11,7 +11,7 @@ from engine import METHODS, CannotFit, Dataset
 from engine.arrays import Floats
 from engine.study.setup import Setup, View
 from engine.study.sheet import Mark
-from engine.study.split import Snapshot
+from engine.study.split import Snapshot, Split
 from gui.canvas import layers
 from gui.canvas.fitter import Fitter
 from gui.canvas.frame import NOWHERE, Frame
@@ -37,6 +37,8 @@ class Canvas(Plot):
     told = Signal(str)
     """Something for the status bar, such as why a gesture does nothing."""
     tool_changed = Signal()
+    reframed = Signal()
+    """The axes now show other data or columns, so whatever was drawn on them is void."""
 
     def __init__(self, document: Document, fitter: Fitter, appearance: Appearance) -> None:
         super().__init__(appearance, "Canvas")
@@ -55,6 +57,7 @@ class Canvas(Plot):
         self.setMinimumWidth(360)
         self.lens_changed.connect(self._follow_lens)
         appearance.changed.connect(self._show_frame)
+        document.wrapping_up.connect(self.end_gesture)
         document.replaced.connect(self._show_study)
         document.changed.connect(self._follow_columns)
         fitter.framed.connect(self._show_frame)
@@ -104,10 +107,14 @@ class Canvas(Plot):
         return int(drawn.rows[found]) if found is not None and drawn.is_renumbered else found
 
     def fit_view(self) -> None:
-        x, y, drawn = self.points()
-        setup = self.document.setup
+        setup, frame = self.document.setup, self.frame
+        if frame is None and not self.is_editable:
+            x, y = self._two_columns()
+        else:
+            x, _, drawn = self.points()
+            y = drawn.y
         if not self.is_editable and setup.against is None:
-            ends = padded(drawn.y)
+            ends = padded(y)
             self.show_view(View(*padded(np.append(x, ends), 0.01), *ends))
         else:
             self.show_view(view_around(x, y))
@@ -120,7 +127,7 @@ class Canvas(Plot):
 
     def press(self, pointer: Pointer) -> None:
         """What the left button does, whether the mouse or the keyboard holds it."""
-        if self.fitter.staging.stand_in:
+        if self.fitter.cues.stand_in:
             self.told.emit("This is a preview. Go back to your data to edit them.")
             self.begin(pan(self, pointer, pointer))
             return
@@ -140,7 +147,7 @@ class Canvas(Plot):
             self.press(pointer)
         elif (
             button == Qt.MouseButton.RightButton
-            and not self.fitter.staging.stand_in
+            and not self.fitter.cues.stand_in
             and (row := self.row_at(pointer)) is not None
         ):
             self.document.mark("Delete {}", np.array([row]), Mark.DELETED)
@@ -177,11 +184,21 @@ class Canvas(Plot):
     def focusOutEvent(self, event: QFocusEvent) -> None:
         self.keyboard.put_away()
 
+    def _two_columns(self) -> tuple[Floats, Floats]:
+        """Enough to choose a view by, without gathering every predictor on this thread."""
+        setup = self.document.setup
+        along = setup.columns.x[0] if setup.against is None else setup.against
+        try:
+            drawn = Split.of(self.document.sheet, replace(setup.columns, x=(along,), hold_out=0)).drawn
+        except CannotFit:
+            return NOWHERE, NOWHERE
+        return NOWHERE if setup.against is None else drawn.x[:, 0], drawn.y
+
     def _entry_at(self, event: QMouseEvent) -> Entry | None:
         return self.legend.entry_at(self.legend.mapFromScene(self.mapToScene(event.position().toPoint())))
 
     def _follow_lens(self) -> None:
-        if not self.fitter.staging.stand_in:
+        if not self.fitter.cues.stand_in:
             self.document.view = self.lens.view
         self.hover.hide_card()
         self.fitter.look_through(self.lens)
@@ -194,6 +211,7 @@ class Canvas(Plot):
         else:
             self.fit_view()
         self.document.view = self.lens.view
+        self.reframed.emit()
 
     def _follow_columns(self) -> None:
         if _framing(self.document.setup) != self._framing:

@@ -10,7 +10,7 @@ from PySide6.QtCore import QEventLoop, QObject, QTimer, Signal
 
 from engine import METHODS
 from engine.study.split import Snapshot
-from gui.canvas.frame import Composer, Frame, Request, Staging
+from gui.canvas.frame import Composer, Cues, Frame, Request
 from gui.canvas.outcome import Outcome
 from gui.document import Document
 from gui.plot.lens import Lens
@@ -33,7 +33,7 @@ class Fitter(QObject):
     def __init__(self, parent: QObject, document: Document, tasks: Tasks) -> None:
         super().__init__(parent)
         self.frame: Frame | None = None
-        self.staging = Staging()
+        self.cues = Cues()
         self._document = document
         self._lens = Lens()
         self._composer = Composer()
@@ -51,7 +51,7 @@ class Fitter(QObject):
     @property
     def snapshot(self) -> Snapshot:
         """The data to be shown."""
-        return self.staging.stand_in or self._document.snapshot
+        return self.cues.stand_in or self._document.snapshot
 
     @property
     def is_current(self) -> bool:
@@ -91,10 +91,10 @@ class Fitter(QObject):
         self._lens = lens
         self.refresh()
 
-    def stage(self, **changes: Any) -> None:
-        staging = replace(self.staging, **changes)
-        if staging != self.staging:
-            self.staging = staging
+    def cue(self, **changes: Any) -> None:
+        cues = replace(self.cues, **changes)
+        if cues != self.cues:
+            self.cues = cues
             self.refresh()
 
     def _follow_document(self) -> None:
@@ -106,12 +106,12 @@ class Fitter(QObject):
         for task in (self._quick, *self._slow.values()):
             task.stop()
         self._composer, self._columns = Composer(), self._document.setup.columns
-        self.staging = Staging(concealed=self.staging.concealed)
+        self.cues = Cues(concealed=self.cues.concealed)
 
     def _request(self) -> None:
         setup = self._document.setup
         deferred = frozenset(name for name in setup.methods if self._is_slow(name))
-        request = Request(self.snapshot, setup, self._document.selection, self._lens, self.staging, deferred)
+        request = Request(self.snapshot, setup, self._document.selection, self._lens, self.cues, deferred)
         self._quick.start(
             partial(self._composer.compose, request), self._show, self._fail, patience=PATIENCE * 5
         )
@@ -152,6 +152,8 @@ class Fitter(QObject):
         if reason == CANCELLED:
             self._give_up(reason)
         else:
+            self.frame = None
+            self.framed.emit()
             self.failed.emit(reason)
 
     def _give_up(self, reason: str) -> None:

@@ -25,7 +25,7 @@ NOWHERE: Floats = np.empty(0)
 
 
 @dataclass(frozen=True)
-class Staging:
+class Cues:
     """What the mouse and the teaching views ask of the picture. None of it is saved."""
 
     cursor: float | None = None
@@ -45,7 +45,7 @@ class Request:
     setup: Setup
     selection: Indices
     lens: Lens
-    staging: Staging
+    cues: Cues
     deferred: frozenset[str]
     """Methods too slow to fit here. Their latest outcome is used, even if it is out of date."""
 
@@ -124,7 +124,7 @@ class Composer:
     def compose(self, request: Request) -> Frame:
         split, setup, lens = request.snapshot.split, request.setup, request.lens
         outcomes, pending = self._fit(request)
-        shown = {} if request.staging.concealed else {name: o.fit for name, o in outcomes.items() if o.fit}
+        shown = {} if request.cues.concealed else {name: o.fit for name, o in outcomes.items() if o.fit}
         focus = shown.get(setup.focus or "")
         in_focus = outcomes.get(setup.focus or "")
         projection = Projection.of(split.data, setup)
@@ -155,7 +155,7 @@ class Composer:
         banded = (
             next((fit for fit in reversed(shown.values()) if fit.inference), None) if wants_bands else None
         )
-        wants_residuals = Overlay.RESIDUALS in setup.overlays and not request.staging.trial
+        wants_residuals = Overlay.RESIDUALS in setup.overlays and not request.cues.trial
         return Frame(
             request,
             split,
@@ -197,11 +197,11 @@ class Composer:
 
 
 def _query(request: Request, split: Split) -> Floats | None:
-    staging = request.staging
+    cues = request.cues
     if split.data.width == 1:
-        x = staging.cursor if request.setup.probe is None else request.setup.probe
+        x = cues.cursor if request.setup.probe is None else request.setup.probe
         return None if x is None else np.array([x])
-    rows = request.selection[:2] if staging.hovered_row is None else np.array([staging.hovered_row])
+    rows = request.selection[:2] if cues.hovered_row is None else np.array([cues.hovered_row])
     found = positions_of(rows, split.drawn)
     return split.drawn.x[found[0]] if len(found) == 1 else None
 
@@ -212,7 +212,7 @@ def _styling(
     split, sheet = request.snapshot.split, request.snapshot.sheet
     role, emphasis = Role.PLAIN, None
     if focus and len(focus.data) == len(split.data):
-        role, emphasis = (Role.LIT, focus.weights) if bell else _emphasis(focus, query, request.staging.trial)
+        role, emphasis = (Role.LIT, focus.weights) if bell else _emphasis(focus, query, request.cues.trial)
     if emphasis is not None and split.fitted is not None:
         spread = np.zeros(len(split.drawn))
         spread[split.fitted] = emphasis

@@ -49,13 +49,11 @@ class Hover(QObject):
         self.show_card(position)
         focus = frame and frame.outcomes.get(frame.setup.focus or "")
         if not (frame and focus and focus.fit and focus.fit.neighbourhood):
-            canvas.fitter.stage(cursor=None, hovered_row=None)
+            canvas.fitter.cue(cursor=None, hovered_row=None)
         elif canvas.is_editable:
-            canvas.fitter.stage(cursor=pointer.x if pointer and frame.setup.probe is None else None)
+            canvas.fitter.cue(cursor=pointer.x if pointer and frame.setup.probe is None else None)
         else:
-            canvas.fitter.stage(
-                hovered_row=None if position is None else int(frame.split.drawn.rows[position])
-            )
+            canvas.fitter.cue(hovered_row=None if position is None else int(frame.split.drawn.rows[position]))
         if canvas.tool.has_brush:
             canvas.redraw()
 
@@ -105,13 +103,13 @@ def _card(frame: Frame, position: int) -> str:
     drawn, snapshot, setup = frame.split.drawn, frame.request.snapshot, frame.setup
     row = int(drawn.rows[position]) if drawn.is_renumbered else position
     columns = snapshot.sheet.table.columns
-    labels = None if setup.label is None or frame.request.staging.stand_in else columns[setup.label].text
+    labels = None if setup.label is None or frame.request.cues.stand_in else columns[setup.label].text
     name = labels[row] if labels is not None else None
     lines = [f"Row {row + 1:,}" + (f": {name[:60]}" if name else "")]
     for index in (*snapshot.columns.x[:MOST_PREDICTORS_SHOWN], snapshot.columns.y):
         value = float(columns[index].values[row])
         lines.append(f"{columns[index].name[:40]} = {describe.cell(value, snapshot.is_time(index), 7)}")
-    if (fit := frame.focus) and not frame.request.staging.concealed:
+    if (fit := frame.focus) and not frame.request.cues.concealed:
         ready = fit.neighbourhood and fit.data is drawn
         prediction = fit.fitted[position] if ready else fit.predict(drawn.x[position : position + 1])[0]
         step = max(np.spacing(abs(prediction)) * 64, fit.rmse * 1e-3)

@@ -89,7 +89,7 @@ class Keyboard:
             across, down = here.across + STRIDE * direction[0], here.down - STRIDE * direction[1]
             if self.crosshair is not None or not canvas.gesture:
                 self._aim(QPointF(min(max(across, 0), lens.width), min(max(down, 0), lens.height)))
-        elif not canvas.fitter.staging.stand_in and canvas.allows_moving():
+        elif not canvas.fitter.cues.stand_in and canvas.allows_moving():
             # A held key is one gesture, and so one undo step.
             if not (repeated and self._nudge and canvas.document.in_gesture):
                 self._end_nudge()
@@ -130,7 +130,7 @@ class Keyboard:
         """Selects the next point from left to right."""
         canvas, selection = self._canvas, self._canvas.document.selection
         x, _, drawn = canvas.points()
-        if len(x) == 0 or canvas.gesture or canvas.fitter.staging.stand_in:
+        if len(x) == 0 or canvas.gesture or canvas.fitter.cues.stand_in:
             return
         start = (
             selection[selection == self._last_visited] if self._last_visited in selection else selection[:1]

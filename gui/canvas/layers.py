@@ -50,9 +50,9 @@ def _draw_curves(stage: Stage, frame: Frame) -> None:
         for curve in frame.curves.values():
             stage.line(curve.x, curve.y, theme.pen(faded(theme.paper, 0.85), 5.5))
     for name, curve in frame.curves.items():
-        if name == focus and frame.request.staging.trial:
+        if name == focus and frame.request.cues.trial:
             continue
-        dimmed = name in frame.pending or frame.request.staging.trial
+        dimmed = name in frame.pending or frame.request.cues.trial
         _draw_curve(stage, name, curve, 2.8 if name == focus else 2.0, STALE_OPACITY if dimmed else 1.0)
 
 
@@ -82,8 +82,8 @@ def _draw_bands(stage: Stage, frame: Frame) -> None:
 
 
 def _draw_threshold(stage: Stage, frame: Frame) -> None:
-    fit, staging = frame.focus, frame.request.staging
-    if fit is None or fit.threshold is None or staging.trial or staging.concealed:
+    fit, cues = frame.focus, frame.request.cues
+    if fit is None or fit.threshold is None or cues.trial or cues.concealed:
         return
     if frame.projection.axis is None:
         ends = np.array(frame.request.lens.view[:2])

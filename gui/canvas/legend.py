@@ -40,7 +40,7 @@ def entries_of(frame: Frame) -> list[Entry]:
     keys, entries = ("inliers", "median", "rmse") if robust else ("rmse", "r_squared"), []
     for name in (name for name in METHODS if name in frame.setup.methods):
         outcome, in_focus = frame.outcomes.get(name), name == frame.setup.focus
-        if frame.request.staging.concealed:
+        if frame.request.cues.concealed:
             entries.append(Entry(name, "Hidden until you press Reveal.", (), False, in_focus))
         elif outcome is None or name in frame.pending:
             caution = METHODS[name].caution(frame.split.data) if len(frame.split.data) else None

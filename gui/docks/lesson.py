@@ -1,6 +1,7 @@
 """The side panel that walks through a lesson."""
 
 from collections.abc import Callable
+from functools import partial
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QPalette
@@ -9,6 +10,7 @@ from PySide6.QtWidgets import QDockWidget, QFrame, QScrollArea, QWidget
 from engine.study.lesson import Lesson
 from gui.bench import Bench
 from gui.docks.drawer import Drawer
+from gui.document import Turn
 from gui.widgets import button, close_button, column, configured, embolden, plain_label, row
 
 
@@ -76,10 +78,10 @@ class LessonDock(QDockWidget):
     def _stage(self, number: int, undoably: bool = False) -> None:
         if self.lesson is None:
             return
-        step, document, count = self.lesson.steps[number], self._bench.document, len(self.lesson.steps)
-        self.number, self._staging = number, True
+        step, document = self.lesson.steps[number], self._bench.document
+        back, self._staging = self._turn_to(self.lesson, number), True
         if undoably:
-            document.replace("Go to a lesson step", step.study)
+            document.replace("Go to a lesson step", step.study, also=back)
         else:
             document.load(step.study)
         self._staging = False
@@ -87,6 +89,13 @@ class LessonDock(QDockWidget):
         self._bench.canvas.use_tool(step.tool)
         if panel := self._drawer.open_panel(step.panel):
             panel.prepare_for(step)
+
+    def _turn_to(self, lesson: Lesson, number: int) -> Turn:
+        """Shows a step's words, unless its lesson has ended, and returns the way back."""
+        back = partial(self._turn_to, lesson, self.number)
+        if lesson is not self.lesson:
+            return partial(self._turn_to, lesson, number)
+        self.number, step, count = number, lesson.steps[number], len(lesson.steps)
         self.title.setText(step.title)
         self.text.setText(step.text)
         self.task.setText(f"Try it: {step.task}")
@@ -95,6 +104,7 @@ class LessonDock(QDockWidget):
         self.back.setEnabled(number > 0)
         self.next.setText("Next" if number + 1 < count else "Finish")
         self._scroller.verticalScrollBar().setValue(0)
+        return back
 
     def _end_if_displaced(self) -> None:
         if not self._staging:

@@ -148,7 +148,7 @@ class MethodPage(QWidget):
             control.setVisible(control.parameter.matters(data))
             control.show_value(fit, frame.ranges if frame.setup.focus == self._name else {})
         self._more.setVisible(any(c.parameter.advanced and not c.isHidden() for c in self.controls.values()))
-        notes = "\n\n".join(_notes(fit)) if fit and not frame.request.staging.concealed else ""
+        notes = "\n\n".join(_notes(fit)) if fit and not frame.request.cues.concealed else ""
         self.notes.setText(notes)
         self.notes.setVisible(bool(notes))
 

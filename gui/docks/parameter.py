@@ -7,10 +7,12 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QPalette, QWheelEvent
 from PySide6.QtWidgets import QCheckBox, QLineEdit, QSlider, QToolButton, QToolTip, QWidget
 
-from engine import CannotFit, Fit, describe
+from engine import Fit, describe
+from engine.errors import Trouble
 from engine.parameters import Parameter, Value
 from gui.document import Document
-from gui.widgets import choice, column, configured, offer, plain_label, plain_tip, row, typed_number
+from gui.entry import typed_number
+from gui.widgets import choice, column, configured, offer, plain_label, plain_tip, row
 
 STEPS = 200
 Ranges = Mapping[str, tuple[float, float]]
@@ -159,9 +161,8 @@ class Dial(Control):
         text = self.field.text().strip()
         self.field.setModified(False)
         try:
-            number = typed_number(text)
-            self.set(None if text in ("", self.parameter.unset) else text if number is None else number)
-        except CannotFit as reason:
+            self.set(None if text in ("", self.parameter.unset) else typed_number(text))
+        except Trouble as reason:
             QToolTip.showText(
                 self.field.mapToGlobal(self.field.rect().bottomLeft()), plain_tip(str(reason)), self
             )

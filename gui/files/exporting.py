@@ -29,6 +29,7 @@ class Exporting(QObject):
         super().__init__(window)
         self._window, self._bench, self._filing, self._notice = window, bench, filing, notice
         self.task = bench.tasks.new("Exporting", gives_way=False)
+        self.task.precious = True
 
     def figure(self, path: Path | None = None) -> None:
         path = path or path_to_write(self._window, "Export figure", Path(self._filing.name).stem, KINDS)
@@ -55,6 +56,9 @@ class Exporting(QObject):
             self._bench.canvas.told.emit("Copied the figure.")
 
     def copy_python(self) -> None:
+        if self._bench.fitter.frame is None:
+            return
+        self._bench.document.wrap_up()
         document, table = self._bench.document, self._filing.table_path
         saved = document.path.absolute() if document.path and not document.modified else None
         if script := python_script(document.snapshot, document.setup, saved, table):
@@ -66,6 +70,7 @@ class Exporting(QObject):
             )
 
     def _fits_are_ready(self) -> bool:
+        self._bench.document.wrap_up()
         ready = self._bench.fitter.catch_up(PATIENCE)
         if not ready:
             self._notice.warn("Not exported: a fit is still being made. Wait for it, or cancel it.")

@@ -1,5 +1,6 @@
 """The canvas as a picture, with its axes and legend."""
 
+import re
 from collections.abc import Callable
 from pathlib import Path
 
@@ -31,7 +32,8 @@ def figure_bytes(plot: Plot, path: Path) -> Callable[[], bytes]:
         image = figure_image(plot)
         return lambda: _written(lambda buffer: image.save(buffer, "PNG"))  # type: ignore[call-overload]
     content = _written(lambda buffer: _render(plot, (_svg if kind == "svg" else _pdf)(plot, buffer)))
-    return lambda: content
+    # XML has no way to write the control characters that a column's name might hold.
+    return lambda: re.sub(rb"[\x00-\x08\x0b\x0c\x0e-\x1f]", b" ", content) if kind == "svg" else content
 
 
 def _written(write: Callable[[QBuffer], object]) -> bytes:

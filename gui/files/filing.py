@@ -10,7 +10,6 @@ from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QMessageBox, QWidget
 
 from engine import Table, read_table, read_text
-from engine.describe import counted
 from engine.files import document as documents
 from engine.study import lesson as lessons
 from engine.study.samples import Sample
@@ -26,6 +25,8 @@ from gui.notice import Notice
 Button = QMessageBox.StandardButton
 OPENABLE = "Tables and documents (*.rlab *.tsv *.csv *.txt *.tab *.dat *.data *.xlsx *.xls *.ods)"
 
+NOT_SAVED = "Not saved."
+
 
 class Filing(QObject):
     lesson_opened = Signal(object)
@@ -35,19 +36,22 @@ class Filing(QObject):
         self._window, self._document, self._bench, self._notice = window, bench.document, bench, notice
         self.reading = bench.tasks.new("Reading", gives_way=False)
         self.writing = bench.tasks.new("Saving", gives_way=False)
+        self.writing.precious = True
         self.source: Path | str | None = None
         """The file, or the pasted text, that `_table` was read from."""
         self._table: Table | None = None
-        self._summary = ""
-        self._summarised: object = None
-        bench.document.replaced.connect(self._introduce)
+        self._options: dict[str, object] = {}
         bench.document.loaded.connect(self._forget_source)
-        bench.fitter.framed.connect(self._count_rows)
 
     @property
     def name(self) -> str:
         document = self._document
         return document.path.name if document.path else document.sheet.title or "Untitled"
+
+    @property
+    def shows_source(self) -> bool:
+        """Whether the data, edited or not, are those that were read from `source`."""
+        return self._table is not None and self._document.sheet.table.source is self._table.source
 
     @property
     def table_path(self) -> Path | None:
@@ -58,7 +62,8 @@ class Filing(QObject):
 
     def unless_unsaved(self, proceed: Callable[[], object]) -> None:
         """Calls `proceed` now or, over unsaved work, once the user has saved it or let it go."""
-        self._document.commit()
+        self._document.wrap_up()
+        self.writing.finish()
         if not self._document.modified:
             proceed()
             return
@@ -137,21 +142,23 @@ class Filing(QObject):
         path = path or self._document.path or self._ask_where()
         if path is None:
             return
-        self._document.commit()
-        study = self._document.study
+        self._document.wrap_up()
+        self.writing.finish()
+        study, home = self._document.study, self._document.home
 
         def done(nothing: None) -> None:
-            self._document.mark_saved(study, path)
+            self._document.mark_saved(study, path, home)
             remember_file(path)
+            if self._notice.label.text().startswith(NOT_SAVED):
+                self._notice.tell("")
             if then:
-                then()
+                # More may have been edited while the file was being written.
+                self.unless_unsaved(then)
 
-        self.writing.finish()
-        self.writing.start(
-            partial(documents.save_document, path, study),
-            done,
-            lambda why: self._notice.warn(f"Not saved. {why}"),
-        )
+        def refuse(reason: str) -> None:
+            self._notice.warn(f"{NOT_SAVED} {reason}")
+
+        self.writing.start(partial(documents.save_document, path, study), done, refuse)
 
     def save_as(self) -> None:
         if path := self._ask_where():
@@ -164,22 +171,22 @@ class Filing(QObject):
             return
         read = partial(read_table, source) if isinstance(source, Path) else partial(read_text, source)
         title = source.name if isinstance(source, Path) else "Pasted table"
-        dialog = ImportDialog(
-            self._window, self._bench.tasks, read, title, self._table if source is self.source else None
-        )
-        take = partial(self._take_table, source)
-        dialog.chosen.connect(
-            take if isinstance(source, str) else lambda study: self.unless_unsaved(partial(take, study))
-        )
+        table, options = (self._table, self._options) if source is self.source else (None, {})
+        dialog = ImportDialog(self._window, self._bench.tasks, read, title, table, options)
+
+        def take(study: Study, options: dict[str, object]) -> None:
+            self.unless_unsaved(partial(self._take_table, source, study, options))
+
+        dialog.chosen.connect(take)
         dialog.open()
 
     def _ask_where(self) -> Path | None:
         return path_to_write(self._window, "Save", Path(self.name).stem, {"rlab": "Regression Lab document"})
 
-    def _take_table(self, source: Path | str, study: Study) -> None:
-        self.source, self._table = source, study.sheet.table
+    def _take_table(self, source: Path | str, study: Study, options: dict[str, object] | None = None) -> None:
+        self.source, self._table, self._options = source, study.sheet.table, options or {}
         study = replace(study, setup=replace(study.setup, methods=self._document.setup.methods))
-        if isinstance(source, Path):
+        if isinstance(source, Path) or options is not None:
             self._document.load(study)
         else:
             self._document.replace("Paste a table", study)
@@ -193,31 +200,6 @@ class Filing(QObject):
     def _forget_source(self) -> None:
         if self._document.sheet.table is not self._table:
             self.source = self._table = None
-
-    def _introduce(self) -> None:
-        """Says what was read. The rows that were skipped are added when the first frame has counted them."""
-        self._summarised = None
-        self._tell(self._summarise(()))
-
-    def _count_rows(self) -> None:
-        frame = self._bench.fitter.frame
-        if frame and not frame.request.staging.stand_in and not self._document.in_gesture:
-            summary, columns = self._summarise(frame.split.drawn.notes), frame.setup.columns
-            if summary != self._summary and columns != self._summarised:
-                self._tell(summary)
-            self._summarised = columns
-
-    def _tell(self, summary: str) -> None:
-        self._summary = summary
-        from_source = self._table and self._document.sheet.table.source is self._table.source
-        if summary == self._document.sheet.caption and self._bench.appearance.theme.scale > 1:
-            summary = ""
-        self._notice.tell(summary, {"Reading options…": self.reconsider} if from_source else {})
-
-    def _summarise(self, skipped: tuple[str, ...]) -> str:
-        sheet = self._document.sheet
-        read = [f"Read {counted(len(sheet), 'row')}."] if sheet.table.source and not skipped else []
-        return " ".join(filter(None, [sheet.caption, *read, *skipped, *sheet.table.notes]))
 
 
 def _study_of(read: Callable[[], Table], title: str) -> Study:

@@ -29,11 +29,17 @@ OPTIONS: dict[str, tuple[str, dict[str, str] | dict[str, int]]] = {
 
 
 class ImportDialog(Question):
-    chosen = Signal(object)
-    """The Study, once the user accepts it."""
+    chosen = Signal(object, object)
+    """The Study and the options that gave it, once the user accepts them."""
 
     def __init__(
-        self, parent: QWidget, tasks: Tasks, read: Callable[..., Table], title: str, table: Table | None
+        self,
+        parent: QWidget,
+        tasks: Tasks,
+        read: Callable[..., Table],
+        title: str,
+        table: Table | None,
+        options: dict[str, object],
     ) -> None:
         super().__init__(parent, "Reading options")
         self._read, self._title, self._tasks = read, title, tasks
@@ -59,19 +65,24 @@ class ImportDialog(Question):
         self.resize(860, 560)
         if table:
             self._show(table)
+            for name, value in options.items():
+                self.boxes[name].setCurrentIndex(max(0, self.boxes[name].findData(value)))
         else:
             self._reread()
+
+    @property
+    def _options(self) -> dict[str, object]:
+        return {name: box.currentData() for name, box in self.boxes.items()}
 
     def done(self, result: int) -> None:
         self._tasks.remove(self._task)
         super().done(result)
         if result == QDialog.DialogCode.Accepted and self._study:
-            self.chosen.emit(self._study)
+            self.chosen.emit(self._study, self._options)
 
     def _reread(self) -> None:
         self._refuse("Reading…")
-        options = {name: box.currentData() for name, box in self.boxes.items()}
-        self._task.start(partial(self._read, **options), self._show, self._refuse)
+        self._task.start(partial(self._read, **self._options), self._show, self._refuse)
 
     def _refuse(self, reason: str) -> None:
         self._study = None

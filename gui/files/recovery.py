@@ -42,6 +42,10 @@ class Recovery(QObject):
         for lock in self._folder.glob("*.lock"):
             # Taking a dead window's lock, and letting it go, removes it.
             _locked(lock.with_suffix(""))
+        if not list(self._folder.glob("*.lock"))[1:]:
+            # With no other window alive, a half-written copy can only be a dead one's.
+            for draft in self._folder.glob(".*.part"):
+                _remove(draft)
         self._offer()
 
     def close(self) -> None:

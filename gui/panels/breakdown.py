@@ -127,8 +127,8 @@ class BreakdownPanel(Panel):
 
     def _stand_in(self, snapshot: Snapshot | None) -> None:
         fitter, canvas = self.bench.fitter, self.bench.canvas
-        was_previewing = fitter.staging.stand_in is not None
-        fitter.stage(stand_in=snapshot)
+        was_previewing = fitter.cues.stand_in is not None
+        fitter.cue(stand_in=snapshot)
         if snapshot:
             canvas.fit_view()
             return
@@ -141,7 +141,7 @@ class BreakdownPanel(Panel):
             self.share.setValue(0)
 
     def _draw_banner(self, stage: Stage) -> None:
-        if self.bench.fitter.staging.stand_in:
+        if self.bench.fitter.cues.stand_in:
             text = f"Preview with {PERCENTS[self._step]}% outliers. Your own data are untouched."
             stage.label(text, QPointF(stage.lens.width / 2, 0), (0.5, 0), stage.theme.warning, framed=True)
 

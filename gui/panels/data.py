@@ -5,7 +5,7 @@ from functools import partial
 import numpy as np
 from PySide6.QtCore import QEvent, Qt
 from PySide6.QtGui import QGuiApplication, QKeyEvent, QKeySequence, QMouseEvent
-from PySide6.QtWidgets import QAbstractItemView, QFrame, QHeaderView, QTableView
+from PySide6.QtWidgets import QAbstractItemDelegate, QAbstractItemView, QFrame, QHeaderView, QTableView
 
 from engine.files.export import rows_as_text
 from gui.bench import Bench
@@ -28,6 +28,7 @@ class DataView(QTableView):
         self._anchor = 0
         self.is_selecting = False
         self.setModel(model)
+        document.wrapping_up.connect(self.finish_editing)
         self.setSelectionMode(QAbstractItemView.SelectionMode.NoSelection)
         self.setCornerButtonEnabled(False)
         self.verticalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
@@ -35,6 +36,11 @@ class DataView(QTableView):
         self.horizontalHeader().setSectionsClickable(False)
         self.horizontalHeader().setTextElideMode(Qt.TextElideMode.ElideRight)
         self.horizontalHeader().setResizeContentsPrecision(10)
+
+    def finish_editing(self) -> None:
+        if editor := self.indexWidget(self.currentIndex()):
+            self.commitData(editor)
+            self.closeEditor(editor, QAbstractItemDelegate.EndEditHint.NoHint)
 
     def event(self, event: QEvent) -> bool:
         """Here a digit starts a value. It is not the shortcut of a tool."""
@@ -122,7 +128,7 @@ class DataPanel(Panel):
         self._show_derived(None)
 
     def follow(self, frame: Frame) -> None:
-        if frame.request.staging.stand_in:
+        if frame.request.cues.stand_in:
             self.explain("")
         elif (fit := self.fit_in_focus(frame)) and self.task.is_new(fit):
             self.compute(partial(Derived.of, fit, frame.request.snapshot), self._show_derived)
@@ -150,6 +156,7 @@ class DataPanel(Panel):
                 )
         self.view.viewport().update()
         self.view.verticalHeader().viewport().update()
+        self.view.horizontalHeader().viewport().update()
 
     def _show_selection(self) -> None:
         selection = self.bench.document.selection

@@ -6,20 +6,21 @@ from typing import Any, NamedTuple
 import numpy as np
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt, Signal
 
-from engine import Fit, describe
+from engine import CannotRead, Fit, describe
 from engine.arrays import Floats, Indices
 from engine.files.table import Kind
+from engine.files.wording import LOG
 from engine.study.edits import Append, SetValues
 from engine.study.sheet import Mark
 from engine.study.split import Snapshot
 from gui.document import Document
+from gui.entry import typed_value
 from gui.theme import Appearance
-from gui.widgets import typed_value
 
 Index = QModelIndex | QPersistentModelIndex
 Role = Qt.ItemDataRole
 NO_PARENT = QModelIndex()
-DERIVED = ("Fitted", "Residual", "Weight", "Status")
+DERIVED = ("Fitted{}", "Residual{}", "Weight", "Status")
 
 
 class Derived(NamedTuple):
@@ -97,7 +98,8 @@ class DataModel(QAbstractTableModel):
         if role != Role.DisplayRole:
             return None
         if orientation == Qt.Orientation.Horizontal:
-            return [*self.sheet.table.names, *DERIVED][section][:60]
+            logged = f" {LOG}" * self._document.snapshot.is_logged(self._document.setup.columns.y)
+            return [*self.sheet.table.names, *(name.format(logged) for name in DERIVED)][section][:60]
         return f"{self.rows[section] + 1:,}" if section < len(self.rows) else "new"
 
     def flags(self, index: Index) -> Qt.ItemFlag:
@@ -148,17 +150,18 @@ class DataModel(QAbstractTableModel):
         if text == self.data(index, Role.EditRole):
             return True
         is_time = self.sheet.table.columns[place].kind is Kind.TIME
-        value = typed_value(text, is_time) if text else math.nan
-        if value is None:
-            self.refused.emit(
-                f"“{text[:40]}” is not {'a date such as 2024-03-31 14:30' if is_time else 'a number'}."
-            )
+        try:
+            value = typed_value(text, is_time) if text else math.nan
+        except CannotRead as reason:
+            self.refused.emit(str(reason))
             return False
         values, line = {place: np.array([value])}, index.row()
-        if line < len(self.rows):
-            self._document.apply("Type a value", SetValues(self.rows[line : line + 1].copy(), values))
-        else:
-            self._document.apply("Type a new row", Append(values))
+        known = line < len(self.rows)
+        # Unlike `apply`, this does not ask the cell's editor to finish: it is doing so now.
+        self._document.commit()
+        edit = SetValues(self.rows[line : line + 1].copy(), values) if known else Append(values)
+        self._document.preview("Type a value" if known else "Type a new row", edit)
+        self._document.commit()
         return True
 
     def _status(self, row: int) -> str:

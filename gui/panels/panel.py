@@ -54,7 +54,7 @@ class Panel(QWidget):
         name = frame.setup.focus
         if name is None:
             self.explain("Tick a method first.")
-        elif frame.request.staging.concealed:
+        elif frame.request.cues.concealed:
             self.explain("Hidden until you press Reveal.")
         elif name in frame.pending:
             self.explain(f"Fitting {METHODS[name].title}…")

@@ -6,14 +6,15 @@ from functools import partial
 import numpy as np
 from PySide6.QtWidgets import QFormLayout, QFrame, QLineEdit, QScrollArea, QWidget
 
-from engine import METHODS, Fit, describe
+from engine import METHODS, CannotRead, Fit, describe
 from engine.arrays import Floats
 from engine.study.split import Snapshot
 from gui.bench import Bench
 from gui.canvas.frame import Frame
+from gui.entry import typed_value
 from gui.panels.grid import Grid
 from gui.panels.panel import Panel
-from gui.widgets import configured, plain_label, row, typed_value
+from gui.widgets import configured, plain_label, row
 
 Prediction = tuple[float, float | None]
 """The value and, where theory gives one, half the width of its 95% prediction interval."""
@@ -38,7 +39,7 @@ class PredictPanel(Panel):
     def follow(self, frame: Frame) -> None:
         snapshot, fits = frame.request.snapshot, frame.fits
         self._lay_out(snapshot)
-        if not fits or frame.request.staging.concealed:
+        if not fits or frame.request.cues.concealed:
             self.fit_in_focus(frame)
             return
         means = frame.split.data.x_mean
@@ -78,14 +79,13 @@ class PredictPanel(Panel):
         query = means.copy()
         for place, (field, index) in enumerate(zip(self.fields, snapshot.columns.x, strict=False)):
             if text := field.text().strip():
-                value, logged = typed_value(text, snapshot.is_time(index)), snapshot.is_logged(index)
-                if value is None or (logged and value <= 0):
-                    kind = (
-                        "a date such as 2024-03-31"
-                        if snapshot.is_time(index)
-                        else "a number" + " above 0" * logged
-                    )
-                    self.explain(f"{self._names[place]} must be {kind}.")
+                try:
+                    value, logged = typed_value(text, snapshot.is_time(index)), snapshot.is_logged(index)
+                except CannotRead as reason:
+                    self.explain(str(reason))
+                    return None
+                if logged and value <= 0:
+                    self.explain(f"{self._names[place]} must be above 0, since it is logged.")
                     return None
                 query[place] = np.log10(value) if logged else value
         if self._pinned is not None and self.fields[0].text() == _text(

@@ -61,7 +61,7 @@ class ResultsPanel(Panel):
 
     def follow(self, frame: Frame) -> None:
         fits = frame.fits
-        if not fits or frame.request.staging.concealed:
+        if not fits or frame.request.cues.concealed:
             self.fit_in_focus(frame)
         elif self.task.is_new(fits):
             self.compute(
@@ -76,7 +76,7 @@ class ResultsPanel(Panel):
         ]
         colours = [theme.colour_of(line.method) if line.method else theme.muted for line in comparison.lines]
         self.grid.show_rows(
-            ["Method", *(name[:40] for name in comparison.heading[:MOST_COLUMNS])], rows, colours
+            ["Method", *(name[:60] for name in comparison.heading[:MOST_COLUMNS])], rows, colours
         )
         self.note.setText("Caught and missed count the planted outliers." * ("Caught" in comparison.heading))
         if comparison.effects:

@@ -34,6 +34,7 @@ class Companion(QObject):
         self.task = bench.tasks.new(label)
         self._method: str | None = None
         bench.fitter.framed.connect(self._follow)
+        bench.canvas.reframed.connect(self._follow)
         bench.canvas.underlays.append(self._draw)
 
     def request(self, frame: Frame, fit: Fit) -> bool:
@@ -71,7 +72,7 @@ class Ghost(Companion):
 
     def request(self, frame: Frame, fit: Fit) -> bool:
         document, rows, lens = self.bench.document, frame.request.selection, frame.request.lens
-        if not (len(rows) and document.selection_is_chosen) or frame.request.staging.stand_in:
+        if not (len(rows) and document.selection_is_chosen) or frame.request.cues.stand_in:
             return False
         # Dragging the selected points cannot move a fit that is made without them.
         unmoved = document.in_gesture and rows is self._rows

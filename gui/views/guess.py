@@ -61,12 +61,17 @@ class Guess(OverlayBar):
         ends = [plain_label("Left"), self._ends[0], plain_label("Right"), self._ends[1]]
         self.setLayout(column(row(self.reveal, *ends, None, self.close_button), self.story, margin=6))
         bench.fitter.framed.connect(self._follow)
-        bench.document.replaced.connect(self.restart)
+        bench.canvas.reframed.connect(self.restart)
         bench.canvas.underlays.append(self._draw_squares)
         bench.canvas.overlays.append(self._draw_line)
         bench.canvas.handles.append(self._grab)
 
     def restart(self) -> None:
+        self._forget()
+        self.bench.fitter.cue(concealed=self.is_on)
+        self.bench.fitter.refresh()
+
+    def _forget(self) -> None:
         self.handles, self._best, self.revealed = None, None, False
         self._task.stop()
         self._show()
@@ -77,7 +82,7 @@ class Guess(OverlayBar):
             return
         data, lens = frame.split.data, frame.request.lens
         if len(data) < 2 or not frame.projection.is_whole:
-            self.restart()
+            self._forget()
             return
         if self.handles is None or not all(
             lens.view.left <= x <= lens.view.right for x in self.handles[:, 0]
@@ -130,7 +135,7 @@ class Guess(OverlayBar):
 
     def _show(self) -> None:
         best, handles, step = self._best, self.handles, self.bench.canvas.lens.y_step
-        self.bench.fitter.stage(concealed=self.is_on and not self.revealed and handles is not None)
+        self.bench.fitter.cue(concealed=self.is_on and not self.revealed and handles is not None)
         self.reveal.setText("Try again" if self.revealed else "Reveal")
         for control in (self.reveal, *self._ends):
             control.setEnabled(handles is not None)

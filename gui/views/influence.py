@@ -8,7 +8,7 @@ from PySide6.QtCore import QObject, QPointF, QRectF
 from PySide6.QtGui import QColor, QLinearGradient
 
 from engine import Fit, describe
-from engine.analysis.influence import InfluenceMap, influence_map, influence_refits
+from engine.analysis.influence import InfluenceMap, influence_map, influence_refits, largest_plain_move
 from engine.analysis.refitting import y_unit
 from engine.parameters import Settings
 from engine.study.setup import Overlay
@@ -23,8 +23,6 @@ PASSES = ((9, 6), (27, 18), (72, 48))
 CLOSED_FORM = (240, 160)
 # A finer pass is not begun if it would take longer than this.
 LONGEST_PASS = 20.0
-# Colours are measured against this method's largest move in the view, so that maps can be compared.
-YARDSTICK = "ols"
 
 
 class Shading(NamedTuple):
@@ -43,6 +41,7 @@ class Influence(QObject):
         self._bench = bench
         self._task = bench.tasks.new("Influence map")
         bench.fitter.framed.connect(self._follow)
+        bench.canvas.reframed.connect(self._follow)
         bench.canvas.underlays.append(self._draw)
         bench.canvas.overlays.append(self._draw_key)
 
@@ -106,8 +105,7 @@ class Influence(QObject):
 def _shade(fit: Fit, given: Settings, lens: Lens, cells: tuple[int, int]) -> Shading:
     ranges = lens.view[:2], lens.view[2:]
     found = influence_map(fit.method, fit.data, *ranges, cells=cells, predictor=0, **given)
-    full = np.nanmax(influence_map(YARDSTICK, fit.data, *ranges, cells=PASSES[0]).distance, initial=1e-300)
-    return Shading(lens, fit.method, found, float(full), y_unit(fit.data))
+    return Shading(lens, fit.method, found, largest_plain_move(fit.data, *ranges), y_unit(fit.data))
 
 
 def _colour(theme: Theme, share: float) -> QColor:

@@ -44,7 +44,7 @@ class Player(OverlayBar):
         controls = row(self.play, self.back, self.step, self.slider, self.close_button)
         self.setLayout(column(controls, self.story, row(self.share, self.need, None), margin=6))
         bench.fitter.framed.connect(self._follow)
-        bench.document.replaced.connect(self.restart)
+        bench.canvas.reframed.connect(self.restart)
         bench.canvas.underlays.append(self._draw_band)
         bench.canvas.overlays.append(self._draw_trial)
 
@@ -95,7 +95,7 @@ class Player(OverlayBar):
         trace, number = self.trace, self.slider.value()
         for control in (self.play, self.back, self.step, self.slider, self.share):
             control.setEnabled(trace is not None)
-        self.bench.fitter.stage(trial=trace.trials[number] if trace and number < len(trace.trials) else None)
+        self.bench.fitter.cue(trial=trace.trials[number] if trace and number < len(trace.trials) else None)
         if self._fit and trace:
             self.story.say(_story(self._fit, trace, number))
         else:
@@ -115,7 +115,7 @@ class Player(OverlayBar):
 
     def _on_show(self) -> tuple[Frame, Fit, Trial] | None:
         frame = self.bench.fitter.frame
-        trial = frame and frame.request.staging.trial
+        trial = frame and frame.request.cues.trial
         return (frame, self._fit, trial) if frame and trial and self._fit and self.trace else None
 
     def _draw_band(self, stage: Stage) -> None:

@@ -74,6 +74,8 @@ def test_the_preview_changes_how_a_table_is_read(lab, table_file):
     choose(dialog.boxes["decimal"], "Comma" if first == 1234 else "Point")
     lab.settle().press(dialog.ok)
     assert {first, lab.window.dataset.y[0]} == {1234, 1.234}
+    again = lab.command("Reading options…").window.findChildren(ImportDialog)[-1]
+    assert again.boxes["decimal"].currentText() == ("Comma" if first == 1234 else "Point")
 
 
 def test_a_pasted_table_is_one_undo_step(lab):

@@ -119,7 +119,7 @@ def test_a_slider_a_typed_value_and_auto_all_set_the_parameter(lab):
     QTest.keyClick(dial.slider, Qt.Key.Key_PageUp)
     assert lab.settle().window.fits["lwlr"].parameters["bandwidth"] > automatic
     assert lab.type_into(dial.field, "2,5").window.fits["lwlr"].parameters["bandwidth"] == 2.5
-    for nonsense in ("wide", "-1", "nan"):
+    for nonsense in ("wide", "-1", "nan", "1,500"):
         assert lab.type_into(dial.field, nonsense).window.fits["lwlr"].parameters["bandwidth"] == 2.5
     assert lab.press(dial.unset).window.fits["lwlr"].parameters["bandwidth"] == automatic
 

@@ -72,6 +72,7 @@ def test_guessing_hides_the_fit_sums_the_squares_and_scores(lab):
     assert len(lab.points) == 5 and "add up to 3.6." in guess.story.text()
     lab.press(guess.reveal)
     assert "Score: 100 of 100" in guess.story.text() and "ols" in lab.frame.curves
+    assert lab.press(guess.reveal).frame.curves == {} and "Drag the two handles" in guess.story.text()
 
 
 def test_the_fan_surrounds_the_fit(lab):
