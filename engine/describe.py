@@ -6,7 +6,6 @@ from datetime import UTC, datetime, timedelta
 
 import numpy as np
 
-from engine.analysis.scores import rounding_noise
 from engine.arrays import EPSILON, Floats
 from engine.files.wording import LOG
 from engine.methods import METHODS
@@ -122,12 +121,6 @@ def without_rounding_noise(model: LinearModel) -> Floats:
     """The equation, with zero for each entry that is no larger than its own rounding error."""
     values = model.equation
     return np.where(np.abs(values) <= 16 * EPSILON * model.equation_scale, 0.0, values)
-
-
-def error(fit: Fit) -> float:
-    """The RMSE, or zero where it is only rounding noise."""
-    tiny = fit.rmse <= 1e-9 * (abs(fit.data.y_mean) + fit.data.y_spread)
-    return 0.0 if tiny and fit.rmse <= 8 * rounding_noise(fit) else fit.rmse
 
 
 def _unit_for(seconds: float) -> str:

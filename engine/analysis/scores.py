@@ -37,9 +37,6 @@ class Scores:
 
 def score(fit: Fit, held_out: Dataset | None = None, planted: Bools | None = None) -> Scores:
     """`planted` has one bool for each row of `fit.data`."""
-    # Imported here because `describe` imports this module.
-    from engine import describe
-
     noise = rounding_noise(fit)
     test_rmse = caught = missed = false_alarms = None
     if held_out is not None and len(held_out):
@@ -52,7 +49,7 @@ def score(fit: Fit, held_out: Dataset | None = None, planted: Bools | None = Non
         caught = int(np.count_nonzero(flagged & planted))
         missed, false_alarms = (int(np.count_nonzero(rows)) - caught for rows in (planted, flagged))
     return Scores(
-        rmse=describe.error(fit),
+        rmse=rmse_beyond_rounding(fit),
         median_error=_above(noise, _median_error(fit)),
         r_squared=fit.r_squared,
         inliers=None if fit.inliers is None else int(np.count_nonzero(fit.inliers)),
@@ -74,6 +71,12 @@ def robust_scale(fit: Fit) -> float:
     """median |residual| / 0.6745, widened for few rows, which a fit hugs more than the truth does."""
     spare = len(fit.data) - (fit.model.basis.size if isinstance(fit.model, LinearModel) else 1)
     return _median_error(fit) / MEDIAN_OF_NORMAL_SIZE * (1 + 5 / max(spare, 1))
+
+
+def rmse_beyond_rounding(fit: Fit) -> float:
+    """The RMSE, or zero where it is only rounding noise."""
+    tiny = fit.rmse <= 1e-9 * (abs(fit.data.y_mean) + fit.data.y_spread)
+    return 0.0 if tiny and fit.rmse <= 8 * rounding_noise(fit) else fit.rmse
 
 
 def rounding_noise(fit: Fit) -> float:

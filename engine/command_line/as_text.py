@@ -7,6 +7,7 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 
 from engine import describe
+from engine.analysis.scores import rmse_beyond_rounding
 from engine.analysis.tuning import Tuning
 from engine.command_line.outcome import Outcome, Predictions
 from engine.command_line.terminal import printable, spelled
@@ -47,7 +48,7 @@ def _fit(fit: Fit) -> list[str]:
     lines = [f"{METHODS[fit.method].title} ({fit.method})"]
     if isinstance(fit.model, LinearModel):
         lines += [f"  {describe.equation(fit)}", "", *_terms(fit, fit.model), ""]
-    error = describe.error(fit)
+    error = rmse_beyond_rounding(fit)
     scores = {"RMSE": error, "RSS": fit.rss if error else 0.0, "R²": fit.r_squared}
     lines.append(
         "  " + ", ".join(f"{name} {_number(value)}" for name, value in scores.items() if value is not None)
@@ -66,7 +67,7 @@ def _terms(fit: Fit, model: LinearModel) -> list[str]:
     first = 0 if model.basis.intercept else 1
     exact = np.array([fit.intercept, *np.atleast_1d(fit.coefficients)])  # type: ignore[arg-type]
     columns = {"estimate": np.where(describe.without_rounding_noise(model) == 0, 0.0, exact)[first:]}
-    if fit.inference and describe.error(fit) and (tests := fit.inference.t_tests()):
+    if fit.inference and rmse_beyond_rounding(fit) and (tests := fit.inference.t_tests()):
         columns |= {"std. error": np.asarray(fit.standard_errors), "t": tests[0], "p": tests[1]}
     names = ["intercept", *term_names(fit.data.x_names, model.basis.degree)][first:]
     rows = [

@@ -9,6 +9,7 @@ import numpy as np
 
 import engine
 from engine import CannotFit, Dataset, Fit, describe
+from engine.analysis.scores import rmse_beyond_rounding
 from engine.numerics.linear import LinearModel
 from engine.parameters import Settings
 
@@ -65,7 +66,7 @@ def _summary(fit: Fit, brief: bool) -> str:
 
 
 def _scores(fit: Fit) -> dict[str, str]:
-    error = describe.error(fit)
+    error = rmse_beyond_rounding(fit)
     scores = {"rmse": f"RMSE {describe.number(error, 3)}"}
     if fit.r_squared is not None:
         scores["r_squared"] = f"R² {describe.share(fit.r_squared)}"
