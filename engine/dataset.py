@@ -138,7 +138,8 @@ def as_numbers(values: ArrayLike, name: str) -> Floats:
     try:
         if isinstance(values, np.ma.MaskedArray):
             values = np.ma.filled(values.astype(np.float64), np.nan)
-        return np.asarray(values).astype(np.float64, casting="unsafe", copy=False)
+        array = np.asarray(values)
+        return array.astype(np.float64, casting="safe" if np.iscomplexobj(array) else "unsafe", copy=False)
     except (TypeError, ValueError, OverflowError) as error:
         raise CannotFit(f"{name} must hold numbers only, in rows of equal length.") from error
 

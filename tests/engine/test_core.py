@@ -34,7 +34,13 @@ def test_a_dataset_is_immutable():
 
 @pytest.mark.parametrize(
     ("x", "y", "cause"),
-    [([1, 2], [1], "2 rows"), (["a"], [1], "numbers"), ([[[1]]], [1], "column"), ([1e200], [1], "too large")],
+    [
+        ([1, 2], [1], "2 rows"),
+        (["a"], [1], "numbers"),
+        ([1j], [1], "numbers"),
+        ([[[1]]], [1], "column"),
+        ([1e200], [1], "too large"),
+    ],
 )
 def test_bad_arrays_are_refused_with_their_cause(x, y, cause):
     with pytest.raises(engine.CannotFit, match=cause):
