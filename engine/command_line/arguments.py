@@ -12,6 +12,7 @@ from engine.describe import setting
 from engine.files.options import DATE_ORDERS, DECIMALS, SEPARATORS, ReadOptions
 from engine.methods import METHODS
 from engine.parameters import Parameter, Value
+from engine.version import VERSION
 
 PROGRAM = "regression-lab"
 _BOOLEANS = dict.fromkeys(["true", "t", "yes", "y", "on", "1"], True) | dict.fromkeys(
@@ -55,12 +56,7 @@ class _Parser(argparse.ArgumentParser):
 
 class _Version(argparse.Action):
     def __call__(self, *_: object, **__: object) -> NoReturn:
-        from importlib.metadata import PackageNotFoundError, version
-
-        try:
-            raise Answered(f"{PROGRAM} {version(PROGRAM)}")
-        except PackageNotFoundError:
-            raise Answered(f"{PROGRAM} (run from its source, not installed)") from None
+        raise Answered(f"{PROGRAM} {VERSION}")
 
 
 def parse(argv: list[str]) -> argparse.Namespace:
@@ -68,7 +64,7 @@ def parse(argv: list[str]) -> argparse.Namespace:
     if argv and argv[0] in _EXAMPLES:
         return _command_parser(argv[0]).parse_args(argv[1:], argparse.Namespace(command=argv[0]))
     parser = _Parser(prog=PROGRAM, description=_WINDOW_HELP, epilog=_method_list())
-    parser.add_argument("file", nargs="?", metavar="FILE", help="a table, or a saved .rlab document")
+    parser.add_argument("file", nargs="?", metavar="FILE", help="a table, an .rlab document or a lesson")
     _add_method(parser, "a method to show; may be repeated")
     return parser.parse_args(argv, argparse.Namespace(command=None))
 

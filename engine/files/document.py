@@ -69,6 +69,8 @@ def open_document(path: str | os.PathLike[str]) -> Study:
                 return _study(archive, manifest).checked()
     except OSError as error:
         raise CannotRead(f"Cannot read {name}: {error.strerror or error}.") from error
+    except MemoryError as error:
+        raise CannotRead(f"Cannot read {name}: there is not enough free memory.") from error
     except Trouble as error:
         raise CannotRead(f"{name} cannot be opened. {error}") from error
     except DAMAGE as error:

@@ -112,18 +112,29 @@ class Monkey:
             box.close()
         self.lab.canvas.end_gesture()
         self.document.commit()
-        self.window.drawer.open_panel(None)
-        self.document.update(replace(self.document.setup, overlays=frozenset()))
-        self.lab.settle()
+        self._come_to_rest()
         self._check_fits()
         while self.document.history.canUndo():
             self.document.undo()
-        sheet = self.lab.settle().document.sheet
+        self._come_to_rest()
+        sheet = self.document.sheet
         assert np.array_equal(sheet.marks, self.start.marks)
         for now, then in zip(sheet.table.columns, self.start.table.columns, strict=True):
             assert now.values.tobytes() == then.values.tobytes() and (
                 now.text is None or now.text.equals(then.text)
             )
+
+    def _come_to_rest(self):
+        """Views and panels may take minutes by nature, so they are closed first."""
+        self.window.drawer.open_panel(None)
+        self.document.update(replace(self.document.setup, overlays=frozenset()))
+        try:
+            self.lab.settle(180)
+        except AssertionError as failure:
+            failure.add_note(
+                f"busy: {[task.label for task in self.lab.bench.tasks.busy]}, {self.document.setup}"
+            )
+            raise
 
     def _check_fits(self):
         data = Study(self.document.sheet, self.document.setup).dataset

@@ -47,6 +47,8 @@ def test_a_dropped_file_says_what_was_skipped_and_names_its_points(lab, table_fi
     assert "3 of 4 rows: 1 has no power (line 3)" in lab.settle().window.notice.label.text()
     assert lab.hover(200, 20).canvas.hover.card.startswith("Row 3: C")
     assert len(lab.click(150, 15).points) == 4
+    # Qt gives a drop to the innermost widget that takes any.
+    assert lab.window.acceptDrops() and not (lab.canvas.acceptDrops() or lab.canvas.viewport().acceptDrops())
     assert [path.name for path in recent_files()] == ["table.tsv"]
 
 

@@ -5,6 +5,7 @@ import re
 import zipfile
 import zlib
 from dataclasses import replace
+from typing import IO
 
 import fastexcel
 import polars as pl
@@ -13,7 +14,7 @@ from engine.errors import CannotRead
 from engine.files.options import ReadOptions
 from engine.files.reading.assembly import assemble
 from engine.files.reading.cells import Row
-from engine.files.reading.grid import Grid, check_size
+from engine.files.reading.grid import Grid
 from engine.files.reading.layout import find_layout
 from engine.files.reading.numbers import evidence_in
 from engine.files.reading.parsing import PADDING
@@ -23,6 +24,10 @@ from engine.files.wording import listed, quoted
 from engine.progress import checkpoint
 
 MOST_UNPACKED_BYTES = 2 * 10**9
+MOST_CELLS = 50_000_000
+SCANNED_BYTES = 500_000
+# The place of a cell or a row, unless its tag is an empty one that only holds a format.
+_FILLED_PLACE = re.compile(rb"""\br\s*=\s*["']([A-Za-z]{0,20})(\d{1,20}+)(?!"(?: [\w:]+="[\w:. ]*")* ?/>)""")
 _DAMAGE = (
     fastexcel.FastExcelError,
     zipfile.BadZipFile,
@@ -60,10 +65,26 @@ def _check_extent(data: bytes) -> None:
         for name in archive.namelist():
             if re.fullmatch(r"xl/worksheets/[^/]+\.xml", name):
                 with archive.open(name) as sheet:
-                    corner = re.search(rb'dimension ref="\w+:([A-Z]{1,3})(\d{1,9})"', sheet.read(4000))
-                if corner:
-                    width = sum((letter - 64) * 26**place for place, letter in enumerate(corner[1][::-1]))
-                    check_size(int(corner[2]), width)
+                    _check_corner(sheet)
+
+
+def _check_corner(sheet: IO[bytes]) -> None:
+    """Goes by the cells themselves: the size that a sheet declares may be wrong, and calamine would abort."""
+    rows, width, tail = 1, 1, b""
+    while chunk := sheet.read(SCANNED_BYTES):
+        checkpoint()
+        whole_tags, end, tail = (tail[-SCANNED_BYTES:] + chunk).rpartition(b">")
+        if places := _FILLED_PLACE.findall(whole_tags + end):
+            columns, lines = map(set, zip(*places, strict=True))
+            rows, width = max(rows, *map(int, lines)), max(width, *map(_column_number, columns))
+    if rows * width > MOST_CELLS:
+        raise CannotRead(
+            f"a sheet spans {rows:,} rows of {width:,} cells, and the limit is {MOST_CELLS:,} cells."
+        )
+
+
+def _column_number(letters: bytes) -> int:
+    return sum((letter - 64) * 26**place for place, letter in enumerate(letters.upper()[::-1]))
 
 
 def _named(sheet: str | int, names: list[str]) -> str:
