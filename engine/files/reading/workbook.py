@@ -27,7 +27,9 @@ MOST_UNPACKED_BYTES = 2 * 10**9
 MOST_CELLS = 50_000_000
 SCANNED_BYTES = 500_000
 # The place of a cell or a row, unless its tag is an empty one that only holds a format.
-_FILLED_PLACE = re.compile(rb"""\br\s*=\s*["']([A-Za-z]{0,20})(\d{1,20}+)(?!"(?: [\w:]+="[\w:. ]*")* ?/>)""")
+_FILLED_PLACE = re.compile(
+    rb"""\br\s*=\s*["']([A-Za-z]{0,9})[A-Za-z]*+(\d{1,20}+)(?!"(?: [\w:]+="[\w:. ]*")* ?/>)"""
+)
 _DAMAGE = (
     fastexcel.FastExcelError,
     zipfile.BadZipFile,
