@@ -9,9 +9,9 @@ from engine.arrays import EPSILON, Bools, sample_rows
 from engine.dataset import Dataset
 from engine.errors import CannotFit
 from engine.numerics.linear import LinearModel
+from engine.numerics.medians import median, median_scale
 from engine.result import Fit
 
-MEDIAN_OF_NORMAL_SIZE = 0.6745
 CUTOFF = 3.0
 OUTLIER_RULE = (
     "A method with inliers calls every other row an outlier. For the rest, an outlier lies more than "
@@ -50,7 +50,7 @@ def score(fit: Fit, held_out: Dataset | None = None, planted: Bools | None = Non
         missed, false_alarms = (int(np.count_nonzero(rows)) - caught for rows in (planted, flagged))
     return Scores(
         rmse=rmse_beyond_rounding(fit),
-        median_error=_above(noise, _median_error(fit)),
+        median_error=_above(noise, median(np.abs(fit.residuals))),
         r_squared=fit.r_squared,
         inliers=None if fit.inliers is None else int(np.count_nonzero(fit.inliers)),
         test_rmse=test_rmse,
@@ -70,7 +70,7 @@ def outliers(fit: Fit) -> Bools:
 def robust_scale(fit: Fit) -> float:
     """median |residual| / 0.6745, widened for few rows, which a fit hugs more than the truth does."""
     spare = len(fit.data) - (fit.model.basis.size if isinstance(fit.model, LinearModel) else 1)
-    return _median_error(fit) / MEDIAN_OF_NORMAL_SIZE * (1 + 5 / max(spare, 1))
+    return median_scale(np.abs(fit.residuals)) * (1 + 5 / max(spare, 1))
 
 
 def rmse_beyond_rounding(fit: Fit) -> float:
@@ -88,10 +88,6 @@ def rounding_noise(fit: Fit) -> float:
         # A distant origin rounds x, and the slope passes that on.
         size += np.abs(fit.model.equation[1:] * fit.model.basis.centre).sum() / 4
     return float(4 * EPSILON * size)
-
-
-def _median_error(fit: Fit) -> float:
-    return float(np.median(np.abs(fit.residuals), overwrite_input=True))
 
 
 def _above(noise: float, error: float) -> float:

@@ -5,27 +5,23 @@ import numpy as np
 from engine.arrays import Floats
 from engine.dataset import Dataset
 from engine.method import Group, Method
+from engine.numerics.medians import median_scale
 from engine.numerics.panel import Panel
-from engine.numerics.reweighting import median, reweighted
+from engine.numerics.reweighting import reweighted
 from engine.parameters import DEGREE, Parameter
 from engine.result import Fit
-
-MEDIAN_OF_NORMAL = 0.6745
 
 
 @np.errstate(all="ignore")
 def compute(data: Dataset, *, cutoff: float, degree: int) -> Fit:
     panel = Panel.of(data, degree, most_rows=20_000, resistant=False)
 
-    def scale_of(distances: Floats) -> float:
-        return median(distances) / MEDIAN_OF_NORMAL
-
     def weights_of(distances: Floats, scale: float) -> Floats:
         return np.minimum(cutoff * scale / distances, 1.0)
 
-    fit, weights = reweighted(panel, panel.least_squares(), scale_of, weights_of)
+    fit, weights = reweighted(panel, panel.least_squares(), median_scale, weights_of)
     if len(panel) < len(data):
-        fit, weights = reweighted(panel.whole(data), fit, scale_of, weights_of, tolerance=1e-7)
+        fit, weights = reweighted(panel.whole(data), fit, median_scale, weights_of, tolerance=1e-7)
     return Fit(data=data, model=panel.model(fit), weights=weights, notes=panel.notes)
 
 

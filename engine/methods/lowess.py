@@ -10,7 +10,7 @@ from engine.method import Group, Method
 from engine.numerics.bisquare import bisquare_weights
 from engine.numerics.kernels import TRICUBE
 from engine.numerics.local_lines import LocalLines, Smoother
-from engine.numerics.reweighting import median
+from engine.numerics.medians import median
 from engine.numerics.sorted_rows import SortedRows, without_repeats
 from engine.numerics.space import flat_notes
 from engine.parameters import Parameter

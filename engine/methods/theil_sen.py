@@ -7,7 +7,7 @@ from engine.method import Group, Method
 from engine.numerics.least_squares import FLAT_NOTE
 from engine.numerics.linear import Basis, LinearModel
 from engine.numerics.median_slope import median_slope
-from engine.numerics.reweighting import median
+from engine.numerics.medians import median
 from engine.result import Fit
 
 

@@ -52,13 +52,6 @@ def reweighted(
     return fit, weights
 
 
-def median(values: Floats) -> float:
-    """Several times as quick as numpy's, which partitions about both middles and looks for NaN."""
-    middle = len(values) // 2
-    parted = np.partition(values, middle)
-    return float(parted[middle] if len(values) % 2 else (parted[:middle].max() + parted[middle]) / 2)
-
-
 def _telling_rows(panel: Panel) -> Indices | slice:
     """A few rows at which any move of the fit shows, even along a predictor that rarely varies."""
     sample = sample_rows(len(panel), 200)

@@ -46,7 +46,6 @@ def bandwidth_range(data: Dataset, standardize: bool) -> tuple[float, float]:
     if data.width > 1:
         typical = _typical_distance(Space.of(data, standardize).points)
         return typical * min(len(data) ** (-1 / data.width), 0.5) / 4, 4 * typical
-    # No sort: the window asks for this on its own thread.
     x = np.sort(data.x[sample_rows(len(data), 1024), 0])
     width = _main_width(x)
     return width / min(4 * len(data), 4000), 2 * max(width, float(x[-1] - x[0]))

@@ -6,6 +6,7 @@ import numpy as np
 
 from engine.arrays import Floats, sample_rows
 from engine.dataset import Dataset
+from engine.numerics.least_squares import FLAT_NOTE
 from engine.parameters import STANDARDIZE
 
 STANDARDIZE_DISTANCES = replace(STANDARDIZE, matters=lambda data: data.width > 1)
@@ -43,4 +44,4 @@ def squared_distances(queries: Floats, points: Floats) -> Floats:
 def flat_notes(data: Dataset) -> tuple[str, ...]:
     """What to tell the user if no row is nearer than another."""
     varies = any((data.x[rows] != data.x[0]).any() for rows in (slice(16), slice(None)))
-    return () if varies else ("x does not vary, so the fit is flat.",)
+    return () if varies else (FLAT_NOTE,)

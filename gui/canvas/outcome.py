@@ -1,6 +1,5 @@
 """One method's fit, or the reason that it has none, with its words for the legend."""
 
-import math
 import time
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -11,9 +10,10 @@ import engine
 from engine import CannotFit, Dataset, Fit, describe
 from engine.analysis.scores import rmse_beyond_rounding
 from engine.numerics.linear import LinearModel
+from engine.numerics.medians import median
 from engine.parameters import Settings
 
-# Beyond this, sorting the residuals would slow a drag. The Results panel has the median at any size.
+# Beyond this, finding the median residual would slow a drag. The Results panel has the median at any size.
 MOST_ROWS_FOR_MEDIAN = 20_000
 
 
@@ -73,7 +73,6 @@ def _scores(fit: Fit) -> dict[str, str]:
     if fit.inliers is not None:
         scores["inliers"] = f"{np.count_nonzero(fit.inliers):,} of {len(fit.data):,} inliers"
     if len(fit.data) <= MOST_ROWS_FOR_MEDIAN:
-        gaps, middle = np.sort(np.abs(fit.residuals)), (len(fit.data) - 1) / 2
-        gap = float(gaps[math.floor(middle)] + gaps[math.ceil(middle)]) / 2
+        gap = median(np.abs(fit.residuals))
         scores["median"] = f"median gap {describe.number(gap * (gap > 1e-10 * error > 0), 3)}"
     return scores
