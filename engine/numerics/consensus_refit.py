@@ -1,9 +1,12 @@
 """RANSAC's last step: least squares on the best trial's inliers."""
 
+from contextlib import suppress
+
 import numpy as np
 
 from engine.arrays import Bools, Floats, blocks
 from engine.dataset import Dataset
+from engine.errors import CannotFit
 from engine.numerics.consensus import Trials
 from engine.numerics.least_squares import least_squares
 from engine.numerics.linear import LinearModel
@@ -23,8 +26,13 @@ def refit(data: Dataset, trials: Trials) -> tuple[LinearModel, Bools]:
         fit = _improved(panel, fit, count, threshold)
     model = panel.model(fit)
     inliers = _rows_within(data, model, threshold)
-    for _ in range(max(1, REFIT_BUDGET // len(data)) if len(panel) < len(data) else 0):
-        if np.count_nonzero(inliers) < panel.size:
+    if len(panel) == len(data) and panel.size <= 2:
+        return model, inliers
+    # A row far out in x costs the panel's curves their digits, so the last word goes to the full solver.
+    if np.count_nonzero(inliers) < panel.size:
+        inliers[trials[trials[-1].best].sample] = True
+    for _ in range(min(max(1, REFIT_BUDGET // len(data)), MOST_REFITS)):
+        if not inliers.any():
             break
         model = least_squares(panel.basis, data.x, data.y, inliers).model
         inliers, before = _rows_within(data, model, threshold), inliers
@@ -41,9 +49,10 @@ def _improved(panel: Panel, fit: Floats, count: int, threshold: float) -> Floats
     """
     curved = panel.size > 2
     if curved and count < len(panel):
-        other, other_count = _settled(panel, least_absolute(panel), threshold, threshold)
-        if other_count > count:
-            fit, count = other, other_count
+        with suppress(CannotFit):
+            other, other_count = _settled(panel, least_absolute(panel), threshold, threshold)
+            if other_count > count:
+                fit, count = other, other_count
     for widening in (16, 4, 1.5) if curved else (1.5,):
         if np.count_nonzero(panel.distances(fit) <= widening * threshold) > count:
             other, other_count = _settled(panel, fit, widening * threshold, threshold)

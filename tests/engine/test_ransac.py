@@ -182,8 +182,29 @@ def test_the_band_clears_the_rounding_of_its_largest_inlier():
 
 
 def test_a_curve_lost_in_rounding_is_refused():
-    with pytest.raises(engine.CannotFit, match="too far apart"):
-        ransac([0.71, 0.07, 1.03, 1.21, 1.4e10], [0.89, -0.7, -0.91, 0.55, 0.52], degree=15)
+    """Which scenes are lost depends on the processor's BLAS kernel, so no single one is named."""
+    refusals = set()
+    for seed in range(100):
+        rng = np.random.default_rng(seed)
+        x = [*rng.uniform(0, 1, 2), *10 ** rng.uniform(5, 12, 2)]
+        try:
+            assert ransac(x, rng.normal(size=4), degree=4).inliers.any()
+        except engine.CannotFit as refusal:
+            refusals.add(str(refusal))
+    assert len(refusals) == 1 and "too far apart" in refusals.pop()
+
+
+@pytest.mark.parametrize(("degree", "far"), [(2, 1.4e10), (3, 1.4e6), (3, 1.4e10)])
+def test_a_row_far_out_in_x_leaves_the_curve_least_squares_on_its_inliers(degree, far):
+    for seed in range(20):
+        rng = np.random.default_rng(seed)
+        x, y = np.array([*rng.uniform(0, 1.3, 20), far]), rng.normal(size=21)
+        fit = ransac(x, y, degree=degree)
+        kept = fit.inliers
+        assert kept.sum() > 10
+        if not kept[-1]:
+            expected = np.polynomial.Polynomial.fit(x[kept], y[kept], degree)
+            np.testing.assert_allclose(fit.fitted[kept], expected(x[kept]), atol=1e-9)
 
 
 def test_trials_needed_matches_hartley_and_zisserman():
