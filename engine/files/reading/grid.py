@@ -113,9 +113,9 @@ class Splitter:
 
     def _regular(self, block: bytes, lines: range, plain: list[int]) -> Grid | None:
         """None unless each line is one well-quoted row, no wider than the table."""
-        mark, quotes = self.dialect.mark, b'"' in block
+        mark, at_risk = self.dialect.mark, b'"' in block and b" " in block
         # polars takes a quote after a space for a letter.
-        if quotes and mark != " " and (f'{mark} "'.encode() in block or b'\n "' in b"\n" + block):
+        if at_risk and mark != " " and (f'{mark} "'.encode() in block or b'\n "' in b"\n" + block):
             return None
         schema = dict.fromkeys(map(str, range(self.fields)), pl.String()) | dict.fromkeys(
             map(str, plain), pl.Float64()

@@ -11,7 +11,7 @@ from engine.arrays import Floats, Indices
 from engine.progress import checkpoint
 
 BLOCK_ROWS = 250_000
-# Few enough to go through every reading between two checkpoints.
+# Few enough to go through the slowest reading between two checkpoints.
 PARSED_ROWS = 64_000
 PADDING = " \t\r\n\0\xa0\u2009\u202f\u3000\u200b\ufeff"
 
@@ -34,23 +34,22 @@ def side_by_side(work: Callable[[Item], Result], items: Sequence[Item]) -> Gener
 
 def parsed(cells: pl.Series, readings: Readings) -> Floats:
     """Each cell's value by the first reading that gives one, or NaN."""
-    checkpoint()
-    if len(cells) <= PARSED_ROWS:
-        return _parsed_block(cells, readings)
-    blocks = [cells.slice(start, PARSED_ROWS) for start in range(0, len(cells), PARSED_ROWS)]
-    return np.concatenate(list(side_by_side(lambda block: _parsed_block(block, readings), blocks)))
-
-
-def _parsed_block(cells: pl.Series, readings: Readings) -> Floats:
     values = np.full(len(cells), np.nan)
     rows: Indices | slice = slice(None)
     for reading in readings:
-        found = reading(cells)
+        found = _in_blocks(reading, cells)
         values[rows] = found.to_numpy()
-        unread = found.is_null() & cells.is_not_null()
-        if not unread.any():
+        if found.null_count() == cells.null_count():
             break
-        left = np.flatnonzero(unread.to_numpy())
-        cells, rows = cells.filter(unread), left if isinstance(rows, slice) else rows[left]
+        left = (found.is_null() & cells.is_not_null()).arg_true().to_numpy().astype(np.intp)
+        cells, rows = cells.gather(left), left if isinstance(rows, slice) else rows[left]
     values[np.isinf(values)] = np.nan
     return values
+
+
+def _in_blocks(reading: Callable[[pl.Series], pl.Series], cells: pl.Series) -> pl.Series:
+    checkpoint()
+    if len(cells) <= PARSED_ROWS:
+        return reading(cells)
+    blocks = [cells.slice(start, PARSED_ROWS) for start in range(0, len(cells), PARSED_ROWS)]
+    return pl.concat(side_by_side(reading, blocks), rechunk=False)
