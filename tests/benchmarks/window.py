@@ -31,6 +31,7 @@ STARTS = {
     "bare": "import PySide6.QtWidgets as w, pyqtgraph as pg; pg.mkQApp(); p = pg.plot([1, 2]); ({shown})()",
 }
 SHOWN = "lambda *_: [w.QApplication.processEvents() for _ in range(3)] and __import__('os')._exit(0)"
+RELAY = "import subprocess, sys; subprocess.run([sys.executable, '-c', *sys.argv[1:]], check=True)"
 OPEN_AND_FIT = """
 import resource, sys
 from PySide6.QtWidgets import QApplication
@@ -221,7 +222,8 @@ def time_start_and_memory(table):
         end="",
     )
     print(f"{times(ours / bare)}, target 1.5x, {verdict(ours <= 1.5 * bare)}")
-    seconds, peak = in_new_process(OPEN_AND_FIT, str(table))
+    # A child's peak memory starts at its parent's, so a small process stands between.
+    seconds, peak = in_new_process(RELAY, OPEN_AND_FIT, str(table))
     print(
         f"Opening and fitting 10,000,000 rows: {seconds:.1f} s and {int(peak) / 1e9:.2f} GB at the peak, ",
         end="",
