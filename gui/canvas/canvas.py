@@ -49,7 +49,7 @@ class Canvas(Plot):
         self.handles: list[Callable[[Pointer], Gesture | None]] = []
         """Each may claim a press before the tool gets it."""
         self.legend = Legend(self.theme)
-        self.plotItem.layout.addItem(self.legend, 4, 0, 1, 3)
+        self.parts.addItem(self.legend, 2, 0, 1, 2)
         self.hover, self.keyboard = Hover(self), Keyboard(self)
         self.layers = [self._draw_frame]
         self._framing = _framing(document.setup)

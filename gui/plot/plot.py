@@ -8,7 +8,13 @@ from typing import NamedTuple
 import pyqtgraph as pg
 from PySide6.QtCore import QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QMouseEvent, QPainter, QWheelEvent
-from PySide6.QtWidgets import QGraphicsItem, QStyleOptionGraphicsItem, QWidget
+from PySide6.QtWidgets import (
+    QGraphicsGridLayout,
+    QGraphicsItem,
+    QSizePolicy,
+    QStyleOptionGraphicsItem,
+    QWidget,
+)
 
 from engine.study.setup import View
 from gui.plot.axis import Axis
@@ -64,13 +70,14 @@ class Picture(QGraphicsItem):
         self._draw(painter, widget is not None)
 
 
-class Plot(pg.PlotWidget):
+class Plot(pg.GraphicsView):
+    """Lays out its own box and axes: a PlotWidget takes twice as long to build, for parts never shown."""
+
     lens_changed = Signal()
 
     def __init__(self, appearance: Appearance, name: str) -> None:
-        x_axis, y_axis = Axis("bottom"), Axis("left")
-        super().__init__(axisItems={"bottom": x_axis, "left": y_axis}, enableMenu=False)
-        self.x_axis, self.y_axis = x_axis, y_axis
+        super().__init__()
+        self.x_axis, self.y_axis = Axis("bottom"), Axis("left")
         self.appearance = appearance
         self.lens = Lens()
         self.layers: list[Layer] = []
@@ -79,12 +86,11 @@ class Plot(pg.PlotWidget):
         self.gesture: Gesture | None = None
         self.gesture_layer: Layer | None = None
         self.start_gesture: Callable[[Pointer], Gesture | None] = lambda pointer: None
-        self.box = self.plotItem.getViewBox()
-        self.box.setMouseEnabled(False, False)
+        self.box = pg.ViewBox(enableMouse=False, enableMenu=False)
         self.box.setFlag(QGraphicsItem.GraphicsItemFlag.ItemClipsChildrenToShape, False)
-        self.plotItem.hideButtons()
-        self.plotItem.layout.setContentsMargins(4, 10, 14, 2)
+        self.parts = self._laid_out()
         self.picture = Picture(self.box, self._draw)
+        self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
         self.setAccessibleName(name)
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.setAcceptDrops(False)
@@ -165,6 +171,21 @@ class Plot(pg.PlotWidget):
 
     def wheelEvent(self, event: QWheelEvent) -> None:
         event.ignore()
+
+    def _laid_out(self) -> QGraphicsGridLayout:
+        whole = pg.GraphicsWidget()
+        parts = QGraphicsGridLayout(whole)
+        parts.setContentsMargins(4, 10, 14, 2)
+        parts.setSpacing(0)
+        parts.addItem(self.box, 0, 1)
+        parts.setRowStretchFactor(0, 100)
+        parts.setColumnStretchFactor(1, 100)
+        for axis, row, column in ((self.y_axis, 0, 0), (self.x_axis, 1, 1)):
+            axis.linkToView(self.box)
+            axis.setZValue(0.5)
+            parts.addItem(axis, row, column)
+        self.setCentralItem(whole)
+        return parts
 
     def _refocus(self) -> None:
         (left, right), (bottom, top) = self.box.viewRange()
