@@ -26,6 +26,7 @@ from gui.widgets import plain_tip, row
 
 COOK_LEVELS = (0.5, 1.0)
 MOST_NAMED = 3
+NAME_WIDTH, NAME_HEIGHT = 70, 16
 
 
 class Chart(NamedTuple):
@@ -147,7 +148,8 @@ def _name_worst(stage: Stage, findings: Findings, x: Floats, y: Floats) -> None:
     taken: list[QPointF] = []
     for position in findings.worst:
         place = stage.at(x[position], y[position])
-        crowded = any((place - other).manhattanLength() < 16 * stage.theme.scale for other in taken)
+        gaps = ((place - other) / stage.theme.scale for other in taken)
+        crowded = any(abs(gap.x()) < NAME_WIDTH and abs(gap.y()) < NAME_HEIGHT for gap in gaps)
         if findings.diagnostics.cooks_distance[position] > 4 / len(x) and not crowded:
             taken.append(place)
             left = place.x() > stage.lens.width / 2

@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 import pyqtgraph as pg
-from PySide6.QtCore import QPointF, QRectF, Qt, Signal
+from PySide6.QtCore import QPointF, QRectF, QSize, Qt, Signal
 from PySide6.QtGui import QMouseEvent, QPainter, QWheelEvent
 from PySide6.QtWidgets import (
     QGraphicsGridLayout,
@@ -105,6 +105,10 @@ class Plot(pg.GraphicsView):
         """A plot in a dock grows only as much as the dock does."""
         theme = self.appearance.theme
         return replace(theme, scale=theme.text_scale * 0.92) if theme.scale > 1 else theme
+
+    def sizeHint(self) -> QSize:
+        """Low enough for a panel to leave the canvas the larger share."""
+        return QSize(400, 240)
 
     def show_view(self, view: View) -> None:
         self.box.setRange(xRange=view[:2], yRange=view[2:], padding=0)

@@ -9,6 +9,7 @@ from scipy import stats
 import engine
 from engine.analysis.variability import bias_variance
 from gui.dialogs import GenerateDialog, PredictorsDialog
+from gui.docks.drawer import PANELS
 from gui.plot.cloud import LEVELS, Role
 from tests.gui.driver import LEFT, RIGHT, SHIFT
 
@@ -200,3 +201,10 @@ def test_several_predictors(lab, table_file):
         == 4
     )
     assert "one predictor" in lab.legend["theil-sen"]
+
+
+@pytest.mark.parametrize("name", PANELS)
+def test_a_panel_leaves_the_canvas_the_larger_share(lab, name):
+    lab.load(X, Y, "ridge").window.drawer.open_panel(name)
+    lab.settle()
+    assert lab.canvas.height() > 1.25 * lab.window.drawer.height()
