@@ -68,6 +68,9 @@ class Legend(pg.GraphicsWidget):
         height = (max(self._rows, 1) * ROW_HEIGHT + 8) * theme.scale
         if height != self.maximumHeight():
             self.setFixedHeight(height)
+            # Left to the next event, an export could come first and cut off the new rows.
+            if parent := self.parentWidget():
+                parent.layout().activate()
         self.update()
 
     def entry_at(self, place: QPointF) -> Entry | None:

@@ -170,6 +170,14 @@ def test_the_png_looks_as_the_screen_does(lab, tmp_path):
     assert lab.command("Copy figure") and QGuiApplication.clipboard().image().size() == screen.size() * 2
 
 
+def test_a_longer_legend_has_its_room_as_soon_as_the_fits_are_drawn(lab):
+    bottoms, legend = [], lab.canvas.legend
+    lab.generate("ols").window.fits_drawn.connect(lambda: bottoms.append(legend.y() + legend.minimumHeight()))
+    lab.window.show_methods("ols", "huber", "lad")
+    lab.settle()
+    assert bottoms and max(bottoms) <= lab.canvas.viewport().height()
+
+
 def test_markup_in_a_name_is_shown_letter_for_letter(lab, tmp_path):
     names = ("dose<LOD", "<b>R&D</b>")
     lab.load(1.6e12 + np.arange(5), [1, 3, 2, 5, 4], names=names)
