@@ -3,10 +3,12 @@
 from collections.abc import Sequence
 
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QColor, QStandardItem, QStandardItemModel
+from PySide6.QtGui import QColor, QStandardItemModel
 from PySide6.QtWidgets import QAbstractItemView, QFrame, QTableView
 
 from gui.widgets import configured
+
+AT_RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
 
 
 class Grid(QTableView):
@@ -31,13 +33,15 @@ class Grid(QTableView):
         self.cells.setHorizontalHeaderLabels(list(heading))
         self.horizontalHeader().show()
         for number, texts in enumerate(rows):
+            colour = colours[number] if number < len(colours) else None
             for place in range(len(heading)):
-                item = QStandardItem(texts[place] if place < len(texts) else "")
+                # PySide would keep every replaced QStandardItem, so cells are set through their indices.
+                cell = self.cells.index(number, place)
+                self.cells.setData(cell, texts[place] if place < len(texts) else "")
                 if place and self._figures:
-                    item.setTextAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
-                elif number < len(colours) and (colour := colours[number]):
-                    item.setForeground(colour)
-                self.cells.setItem(number, place, item)
+                    self.cells.setData(cell, AT_RIGHT, Qt.ItemDataRole.TextAlignmentRole)
+                else:
+                    self.cells.setData(cell, colour, Qt.ItemDataRole.ForegroundRole)
         self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 7)
         for place in range(len(heading)):
             self.resizeColumnToContents(place)

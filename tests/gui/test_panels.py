@@ -1,7 +1,9 @@
+import gc
+
 import numpy as np
 import pytest
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QGuiApplication
+from PySide6.QtGui import QGuiApplication, QStandardItem
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QLineEdit
 from scipy import stats
@@ -208,3 +210,15 @@ def test_a_panel_leaves_the_canvas_the_larger_share(lab, name):
     lab.load(X, Y, "ridge").window.drawer.open_panel(name)
     lab.settle()
     assert lab.canvas.height() > 1.25 * lab.window.drawer.height()
+
+
+def test_refreshed_results_leave_no_old_cells_behind(lab):
+    def cell_objects():
+        gc.collect()
+        return sum(type(each) is QStandardItem for each in gc.get_objects())
+
+    lab.load(X, Y).panel("results")
+    before = cell_objects()
+    for slope in range(2, 6):
+        lab.load(X, slope * Y)
+    assert cell_objects() <= before
