@@ -32,6 +32,10 @@ def side_by_side(work: Callable[[Item], Result], items: Sequence[Item]) -> Gener
         pool.shutdown(cancel_futures=True)
 
 
+def rows_where(condition: pl.Series) -> Indices:
+    return condition.arg_true().to_numpy().astype(np.intp)
+
+
 def parsed(cells: pl.Series, readings: Readings) -> Floats:
     """Each cell's value by the first reading that gives one, or NaN."""
     values = np.full(len(cells), np.nan)
@@ -41,7 +45,7 @@ def parsed(cells: pl.Series, readings: Readings) -> Floats:
         values[rows] = found.to_numpy()
         if found.null_count() == cells.null_count():
             break
-        left = (found.is_null() & cells.is_not_null()).arg_true().to_numpy().astype(np.intp)
+        left = rows_where(found.is_null() & cells.is_not_null())
         cells, rows = cells.gather(left), left if isinstance(rows, slice) else rows[left]
     values[np.isinf(values)] = np.nan
     return values

@@ -10,7 +10,7 @@ from engine.arrays import Bools, Floats, Indices
 from engine.files.reading.cells import COMMENT, HASH_LABEL, MISSING
 from engine.files.reading.columns import Reading
 from engine.files.reading.grid import Grid, as_array
-from engine.files.reading.parsing import PADDING
+from engine.files.reading.parsing import PADDING, rows_where
 from engine.files.table import Kind
 from engine.files.wording import places, quoted
 from engine.progress import checkpoint
@@ -74,9 +74,9 @@ class Strays:
         """The rows whose first cell is text that starts with the pattern."""
         first, pattern = self.columns[0], rf"(?i)^ *{pattern}"
         if first.kind is Kind.TEXT:
-            return _rows_where(first.cells.cast(pl.String).str.contains(pattern))
+            return rows_where(first.cells.cast(pl.String).str.contains(pattern))
         return first.unread[
-            _rows_where(first.cells.gather(first.unread).cast(pl.String).str.contains(pattern))
+            rows_where(first.cells.gather(first.unread).cast(pl.String).str.contains(pattern))
         ]
 
     def _comments(self) -> Indices:
@@ -84,7 +84,7 @@ class Strays:
         if self.columns[0].kind is not Kind.TEXT:
             return rows
         cells = self.columns[0].cells.gather(rows).cast(pl.String)
-        return rows[_rows_where(~cells.str.contains(HASH_LABEL) & ~cells.str.contains(MISSING))]
+        return rows[rows_where(~cells.str.contains(HASH_LABEL) & ~cells.str.contains(MISSING))]
 
     def _skip_prose(self, empty: Bools, ragged: Indices) -> None:
         """A row with no value stays only if it looks like a row whose values are missing."""
@@ -172,7 +172,3 @@ def _is_one_of(cell: str, *names: str) -> bool:
 def _is_sum(value: float, parts: Floats) -> bool:
     with np.errstate(all="ignore"):
         return bool(abs(parts.sum() - value) <= 1e-9 * abs(value))
-
-
-def _rows_where(condition: pl.Series) -> Indices:
-    return condition.arg_true().to_numpy().astype(np.intp)
